@@ -81,6 +81,17 @@ func (r *reading) checkKeys(problems *Problems) string {
 	return first
 }
 
+// checkTyping refuses a number, size or switch that only looks like one, unless Flink's own refusal is wanted.
+func (r *reading) checkTyping() {
+	for _, v := range r.values {
+		option, known := r.catalogue.Lookup(v.Key)
+		takesAnyText := option.Type == setting.Text || option.Type == setting.Map
+		if slip := slipIn(v.Text); slip != "" && known && !takesAnyText && !v.Inline && len(r.Refused) == 0 {
+			r.problems.add(v.at, "Flink cannot read %q for %s%s", v.Text, v.Key, slip)
+		}
+	}
+}
+
 // checkRule refuses an expectation that the experiment could not decide.
 func (r *reading) checkRule(subject witness.Subject, key string, rule Rule) {
 	given := r.given(subject)

@@ -31,16 +31,17 @@ func TargetOf(k *kit.Kit, modes ...experiment.Mode) Target {
 // Expand checks scenarios against one Flink, and gives a case for each mode and combination. Its error is Problems.
 func Expand(all []*Scenario, target Target) ([]experiment.Case, error) {
 	var problems Problems
-	var cases []experiment.Case
-	cells := 0
-	for _, s := range all {
-		r := s.readWith(target.Release, target.Catalogue, &problems)
-		skip := r.applies()
-		combinations := r.combinations()
-		if cells += len(s.Modes) * len(combinations) * max(1, len(s.Expect)); cells > MaxCells {
+	readings, cells := make([]*reading, len(all)), 0
+	for i, s := range all {
+		readings[i] = s.readWith(target.Release, target.Catalogue, &problems)
+		if cells += len(s.Modes) * len(readings[i].combinations()) * max(1, len(s.Expect)); cells > MaxCells {
 			problems.add(s.At, "with this scenario the run has more than %d cells, which is the limit", MaxCells)
-			break
+			return nil, problems.orNil()
 		}
+	}
+	var cases []experiment.Case
+	for _, r := range readings {
+		s, skip, combinations := r.Scenario, r.applies(), r.combinations()
 		for _, mode := range s.Modes {
 			if len(target.Modes) > 0 && !slices.Contains(target.Modes, mode) {
 				continue
@@ -67,6 +68,7 @@ func (r *reading) applies() string {
 		return "the scenario is for Flink " + r.Flink
 	}
 	r.checkLayers()
+	r.checkTyping()
 	if !r.BuiltIn {
 		r.checkKeys(r.problems)
 	} else if key := r.checkKeys(&Problems{}); key != "" {
@@ -103,11 +105,7 @@ func (r *reading) expand(mode experiment.Mode, layers []setting.Layer) experimen
 	values := slices.DeleteFunc(slices.Clone(r.values), func(v value) bool { return r.isWatched(v) && !slices.Contains(layers, v.Layer) })
 	c := experiment.Case{Scenario: r.Name, About: r.About, Setup: r.setup(mode, values)}
 	if r.Subsets {
-		names := make([]string, len(layers))
-		for i, layer := range layers {
-			names[i] = string(layer)
-		}
-		c.Combination = cmp.Or(strings.Join(names, "+"), "nothing")
+		c.Combination = cmp.Or(setting.Join(layers, "+"), "nothing")
 	}
 	bug, _ := firstThatHolds(r.Known, mode, r.flink)
 	c.Bug, c.BugWinner = bug.Name, bug.Winner

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ func (r *reader) position(line, column int) Position {
 }
 
 func (r *reader) complain(node *yaml.Node, format string, args ...any) {
-	r.problems.add(r.at(node), format, args...)
+	r.problems.add(r.at(node), "%s%s", fmt.Sprintf(format, args...), slipIn(node.Value))
 }
 
 // withinLimits spends budget on each node, aliases followed, so that a bomb or a cycle is refused before it is walked.

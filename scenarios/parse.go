@@ -1,7 +1,6 @@
 package scenarios
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -32,7 +31,8 @@ func parse(file string, content []byte) ([]*Scenario, Problems) {
 		return nil, r.problems
 	}
 	var found []*Scenario
-	decoder := yaml.NewDecoder(bytes.NewReader(content))
+	// Files that were joined have a byte-order mark each. Values are taken as typed, so YAML's version makes no difference.
+	decoder := yaml.NewDecoder(strings.NewReader(strings.NewReplacer("\n\ufeff", "\n", "%YAML 1.2", "%YAML 1.1").Replace(string(content))))
 	for budget := MaxNodes; ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -57,36 +57,19 @@ func parse(file string, content []byte) ([]*Scenario, Problems) {
 	return found, r.problems
 }
 
-func (r *reader) syntaxError(err error) {
-	syntax, located := errors.AsType[*yaml.LoadError](err)
-	if !located {
-		r.problems.add(Position{File: r.file}, "this is not YAML: %v", err)
-		return
-	}
-	at := r.position(syntax.Mark.Line, syntax.Mark.Column)
-	cause := ""
-	switch {
-	case strings.Contains(syntax.Message, "UTF-8"):
-		cause = "; save the file as UTF-8"
-	case strings.HasPrefix(strings.TrimLeft(at.source, " "), "\t"):
-		cause = "; indent with spaces, not tabs"
-	case strings.Contains(at.source, ": >"):
-		cause = "; put a value that starts with > in quotes"
-	case strings.Contains(r.position(syntax.Mark.Line-1, 1).source+at.source, "\u00a0"):
-		cause = "; this line or the one before has a no-break space, where YAML needs a plain one"
-	case strings.Contains(at.source, "："):
-		cause = "; the line has a full-width colon"
-	}
-	r.problems.add(at, "this is not YAML: %s%s", syntax.Message, cause)
-}
-
 func (r *reader) scenario(node *yaml.Node) *Scenario {
 	s := &Scenario{At: r.at(node)}
 	before := len(r.problems)
+	if resolved(node).Kind == yaml.SequenceNode {
+		r.complain(node, "this is a list; put a line of --- between scenarios instead")
+		return s
+	}
 	r.read(node, "a scenario", fields{
 		"name": func(n *yaml.Node) {
-			s.Name, s.At = r.text(n), r.at(n)
-			if length := utf8.RuneCountInString(strings.TrimSpace(s.Name)); !isEmpty(n) && (length == 0 || length > MaxName) {
+			if s.At = r.at(n); !isEmpty(n) {
+				s.Name = r.text(n)
+			}
+			if length := utf8.RuneCountInString(strings.TrimSpace(s.Name)); length == 0 || length > MaxName {
 				r.complain(n, "a name has 1 to %d characters", MaxName)
 			}
 		},
@@ -135,8 +118,14 @@ func (r *reader) modes(node *yaml.Node) Modes {
 	return modes
 }
 
+// bareVersions is a list such as "1.19, 1.20". As a range it would ask for a Flink that is both.
+var bareVersions = regexp.MustCompile(`^[\d.x]+([ ,]+[\d.x]+)+$`)
+
 func (r *reader) versions(node *yaml.Node) string {
-	versions := r.text(node)
+	versions := strings.Join(each(node, r.text), " || ")
+	if bareVersions.MatchString(versions) {
+		versions = strings.Join(strings.Fields(strings.ReplaceAll(versions, ",", " ")), " || ")
+	}
 	if release.CheckRange(versions) != nil {
 		r.complain(node, `%q is not a range of versions such as 1.20, ">=1.19" or ">=2.0, <2.2.1"`, versions)
 	}
@@ -144,7 +133,7 @@ func (r *reader) versions(node *yaml.Node) string {
 }
 
 var (
-	keyShape      = regexp.MustCompile(`^[^\s=:#'"@\pC]+$`)
+	keyShape      = regexp.MustCompile(`^[^\pZ=:：#'"@\pC]+$`)
 	priorityShape = regexp.MustCompile(`^[Pp][0-4]$`)
 )
 

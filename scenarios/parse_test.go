@@ -69,16 +69,20 @@ func mustExpand(t *testing.T, text, version string) []experiment.Case {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	want := mustExpand(t, clean, "1.19.3")[0]
 	for name, text := range map[string]string{
-		"CRLF and BOM":     "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
-		"Chinese comment":  "# 优先级\n" + clean,
-		"nested keys":      strings.NewReplacer("parallelism.default: 5", "parallelism: {default: 5}", "parallelism.default: P1", "parallelism:\n    default: P1").Replace(clean),
-		"quoted numbers":   strings.NewReplacer(": 5", `: "5"`, ": 3", ": '3'").Replace(clean),
-		"unquoted version": strings.Replace(clean, `"1.19"`, "1.19", 1),
-		"small priority":   strings.Replace(clean, "P1", "p1", 1),
-		"mode in a list":   strings.Replace(clean, "standalone", "[standalone]", 1),
-		"empty documents":  "---\n---\n" + clean + "---\n# nothing\n",
-		"empty layer":      strings.Replace(clean, "layers:\n", "layers:\n  file:\n", 1),
-		"anchors":          "x-five: &five {parallelism.default: 5}\n" + strings.Replace(clean, "    parallelism.default: 5", "    <<: *five", 1),
+		"CRLF and BOM":      "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"Chinese comment":   "# 优先级\n" + clean,
+		"nested keys":       strings.NewReplacer("parallelism.default: 5", "parallelism: {default: 5}", "parallelism.default: P1", "parallelism:\n    default: P1").Replace(clean),
+		"quoted numbers":    strings.NewReplacer(": 5", `: "5"`, ": 3", ": '3'").Replace(clean),
+		"unquoted version":  strings.Replace(clean, `"1.19"`, "1.19", 1),
+		"list of versions":  strings.Replace(clean, `"1.19"`, "[1.19, 1.20]", 1),
+		"versions in a row": strings.Replace(clean, `"1.19"`, "1.19, 1.20", 1),
+		"joined files":      "\ufeff# first\n\ufeff---\n" + clean,
+		"YAML 1.2":          "%YAML 1.2\n---\n" + clean,
+		"small priority":    strings.Replace(clean, "P1", "p1", 1),
+		"mode in a list":    strings.Replace(clean, "standalone", "[standalone]", 1),
+		"empty documents":   "---\n---\n" + clean + "---\n# nothing\n",
+		"empty layer":       strings.Replace(clean, "layers:\n", "layers:\n  file:\n", 1),
+		"anchors":           "x-five: &five {parallelism.default: 5}\n" + strings.Replace(clean, "    parallelism.default: 5", "    <<: *five", 1),
 	} {
 		got := mustExpand(t, text, "1.19.3")
 		require.Len(t, got, 1, name)
@@ -88,6 +92,29 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	unquoted := strings.Replace(clean, `"1.19"`, "1.20", 1)
 	assert.Empty(t, mustExpand(t, unquoted, "1.20.5")[0].Skip, "1.20 is not 1.2")
+}
+
+func TestSlipsAreNamedAtTheirLine(t *testing.T) {
+	const line = "    parallelism.default: 5"
+	const next = "\n    pipeline.name: x"
+	for typed, want := range map[string]string{
+		"    parallelism.default：5":          "full-width colon",
+		"    parallelism.default：5" + next:   "full-width colon",
+		"    parallelism.default=5" + next:   "not key=value",
+		"    parallelism.default:\u00a05":    "no-break space",
+		"    parallelism.default\u00a0: 5":   "no-break space",
+		"    parallelism.default: 5\u00a0":   "no-break space",
+		"\u3000\u3000parallelism.default: 5": "full-width space",
+		"    parallelism.default: “5”":       "curly quotes",
+		"    parallelism.default: ５":         "full-width characters",
+	} {
+		_, err := casesOf(strings.Replace(clean, line, typed, 1), "1.19.3")
+		assert.Regexp(t, `s.yaml:6:\d+: .*`+want, err, typed)
+	}
+	text := mustExpand(t, strings.Replace(clean, line, line+"\n    pipeline.name: “作业：一”", 1), "1.19.3")[0]
+	assert.Equal(t, "“作业：一”", text.Setup.Values[1].Text)
+	_, err := Parse("s.yaml", []byte("- name: a\n- name: b\n"))
+	assert.ErrorContains(t, err, "a line of ---")
 }
 
 func TestEveryMistakeIsToldAtOnce(t *testing.T) {

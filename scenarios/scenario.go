@@ -20,7 +20,7 @@ type Scenario struct {
 	Name        string   `json:"name" jsonschema:"required,oneof_type=string;number" jsonschema_description:"Unique among the scenarios of a run."`
 	About       string   `json:"about" jsonschema_description:"What the scenario shows, for reports."`
 	Modes       Modes    `json:"mode" jsonschema:"required" jsonschema_description:"One mode, or a list."`
-	Flink       string   `json:"flink" jsonschema:"oneof_type=string;number" jsonschema_description:"A version range such as >=1.19. Other versions are skipped."`
+	Flink       string   `json:"flink" jsonschema:"oneof_type=string;number;array" jsonschema_description:"A version range such as >=1.19, or a list of them. Other versions are skipped."`
 	Layers      Layers   `json:"layers" jsonschema_description:"The keys and values that each layer gives."`
 	Files       []File   `json:"files" jsonschema_description:"Configuration files as literal text."`
 	Args        Words    `json:"args" jsonschema_description:"Raw arguments before the jar."`
@@ -79,7 +79,7 @@ type YARN struct {
 // Scope says where a rule applies. An empty field means everywhere.
 type Scope struct {
 	Modes Modes  `json:"mode"`
-	Flink string `json:"flink" jsonschema:"oneof_type=string;number"`
+	Flink string `json:"flink" jsonschema:"oneof_type=string;number;array"`
 }
 
 // Expected is every expectation, in the file's order.

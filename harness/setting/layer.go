@@ -1,7 +1,10 @@
 // Package setting names the places where a Flink option can be set, and compares its values.
 package setting
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Layer is a place where a value can be given.
 type Layer string
@@ -71,3 +74,12 @@ func (l Layer) IsFile() bool { return l == File || l == ClientFile || l == Clust
 
 // Is reports whether a word names the layer, or its priority.
 func (l Layer) Is(word string) bool { return word != "" && (string(l) == word || l.Priority() == word) }
+
+// Join spells several layers.
+func Join(layers []Layer, separator string) string {
+	names := make([]string, len(layers))
+	for i, layer := range layers {
+		names[i] = string(layer)
+	}
+	return strings.Join(names, separator)
+}
