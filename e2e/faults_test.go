@@ -40,6 +40,7 @@ const (
 	atStart      = "-Dtest.build.data|/jobmanager.sh"
 	atSubmission = "/bin/flink"
 	atCollection = "/jobmanager/config"
+	betweenJobs  = "mode=cancel"
 )
 
 // patience is the deadline where a test has to sit it out. A healthy phase needs less, also on a busy machine.
@@ -214,6 +215,14 @@ func TestKills(t *testing.T) {
 				})
 			}
 		}
+	})
+}
+
+func TestASharedClusterThatDiesBetweenJobsIsReplaced(t *testing.T) {
+	slow(t)
+	sandboxtest.EachRuntime(t, func(t *testing.T, runtime string) {
+		runs, _ := suffer(t, on(runtime), fmt.Sprintf(twoJobs, "standalone"), &fault{moment: betweenJobs, strike: signal("KILL", `\w+Entrypoint`)})
+		assert.Equal(t, []verdict.Outcome{verdict.Pass, verdict.Pass}, []verdict.Outcome{runs[0].Outcome, runs[1].Outcome}, runs[1].Reason)
 	})
 }
 

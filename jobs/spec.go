@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"flinklab/harness/setting"
+	"flinklab/harness/sqlfile"
 )
 
 // Name is what the published report calls its job.
@@ -61,10 +62,7 @@ var Tables = []string{
 func Insert(ttlHint string) string {
 	hint := ""
 	if ttlHint != "" {
-		hint = "/*+ STATE_TTL('src' = " + Literal(ttlHint) + ") */ "
+		hint = "/*+ STATE_TTL('src' = " + sqlfile.Quote(ttlHint) + ") */ "
 	}
 	return "INSERT INTO dst SELECT " + hint + "id, COUNT(*) FROM src GROUP BY id"
 }
-
-// Literal quotes text for SQL.
-func Literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

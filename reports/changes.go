@@ -35,7 +35,7 @@ func (r Report) changeSections(verbose bool) []section {
 		groups := groupBy(changes, func(c diff.Change) [3]string { return [3]string{string(c.Kind), versions(c), c.Detail} })
 		return each(groups, func(group []diff.Change) entry {
 			first := group[0]
-			title := fmt.Sprintf("%s (%s)", plural(len(group), noun), versions(first))
+			title := fmt.Sprintf("%s (%s)", Plural(len(group), noun), versions(first))
 			return entry{Tag: string(first.Kind), Title: title, Summary: some(distinct(group, name), false), Quote: first.Detail, Count: len(group)}
 		})
 	}

@@ -10,8 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"flinklab/harness/diff"
+	"flinklab/harness/evidence"
 	"flinklab/harness/setting"
 	"flinklab/harness/verdict"
+	"flinklab/harness/witness"
 )
 
 // Made-up results, for the outcomes and sizes that no recording has.
@@ -52,9 +54,9 @@ func resultsOf(runs ...verdict.Run) verdict.Results {
 		Started: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), Seconds: 41.5, Runs: runs,
 	}
 	for _, flink := range distinct(runs, func(run verdict.Run) string { return run.Flink }) {
-		results.Artefacts = append(results.Artefacts, verdict.Artefact{
+		results.Artefacts = append(results.Artefacts, verdict.Artefact{Artefact: evidence.Artefact{
 			Flink: flink, Version: flink, Source: "pip", SHA256: "0123456789abcdef", Runtime: "local", JDK: "17.0.1", Hadoop: "3.4.1",
-		})
+		}})
 	}
 	return results
 }
@@ -66,14 +68,14 @@ func sizedRun() verdict.Run {
 		{Source: "the job's Configuration", Value: "3072m", Evidence: "case/logs/client.log"},
 		{Source: "/jobmanager/config", Value: "5120m", Agrees: true, Evidence: "case/rest/config.json"},
 	}
-	memory.Beside = []verdict.Fact{{Name: "YARN's grant", Value: "5120m"}}
+	memory.Beside = []witness.Fact{{Name: "YARN's grant", Value: "5120m"}}
 	run := runOf("sized", "1.19.3", "yarn-application", verdict.Pass,
 		contest("parallelism.default", setting.Code, "cli", "5", "code", "3", "file", "2", "default", "1"),
 		memory, contest("taskmanager.numberOfTaskSlots", setting.File, "file", "4", "default", "1"))
 	run.About = "Code beats the command line for parallelism, but cannot size a TaskManager."
-	run.TaskManager = &verdict.TaskManager{
+	run.TaskManager = &witness.Layout{
 		ProcessBytes: 5120 << 20, GrantedMB: 5120, GrantedCores: 1, JVMFlags: []string{"-Xmx2147483611", "-XX:MaxMetaspaceSize=268435456"},
-		Memory: []verdict.MemoryPart{{Name: "heap", Bytes: 2048 << 20}, {Name: "managed", Bytes: 1792 << 20}, {Name: "network", Bytes: 512 << 20}, {Name: "overhead", Bytes: 768 << 20}},
+		Memory: []witness.MemoryPart{{Name: "heap", Bytes: 2048 << 20}, {Name: "managed", Bytes: 1792 << 20}, {Name: "network", Bytes: 512 << 20}, {Name: "overhead", Bytes: 768 << 20}},
 	}
 	return run
 }
@@ -203,14 +205,14 @@ func awkwardReports() map[Kind]Report {
 	s := contest(a, setting.CLI, "cli", a, "file", a)
 	s.Outcome, s.Reason, s.Evidence, s.Layers[0].Origin, s.Layers[1].Key = verdict.Fail, a, []string{"javascript:" + a}, a, a+"2"
 	s.Parts = []verdict.Part{{Where: a, Observed: a, Reader: a}, {Where: a}}
-	s.Declared, s.Beside = []verdict.Declaration{{Source: a, Value: a, Evidence: a}}, []verdict.Fact{{Name: a, Value: a}}
+	s.Declared, s.Beside = []verdict.Declaration{{Source: a, Value: a, Evidence: a}}, []witness.Fact{{Name: a, Value: a}}
 	run := runOf(a, a, a, verdict.Fail, s)
 	run.About, run.Combination, run.Reason, run.Bug, run.Repro, run.Notes, run.Fixed = a, a, a, a, a, []string{a}, true
 	run.Refusal = &verdict.Refusal{Message: a, Expected: a}
-	run.TaskManager = &verdict.TaskManager{JVMFlags: []string{a}, Memory: []verdict.MemoryPart{{Name: a, Bytes: 1}}}
+	run.TaskManager = &witness.Layout{JVMFlags: []string{a}, Memory: []witness.MemoryPart{{Name: a, Bytes: 1}}}
 	results := resultsOf(run)
 	results.Root, results.Tool, results.Command, results.Incomplete = a, a, []string{a}, []string{a}
-	results.Artefacts[0] = verdict.Artefact{Flink: a, Source: a, SHA256: a, Runtime: a, JDK: a, Hadoop: a}
+	results.Artefacts[0].Artefact = evidence.Artefact{Flink: a, Source: a, SHA256: a, Runtime: a, JDK: a, Hadoop: a}
 	source := diff.Source{Flink: a, Root: a, Evidence: []string{a}}
 	return map[Kind]Report{
 		KindRun: {Kind: KindRun, Results: results},

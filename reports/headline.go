@@ -38,13 +38,13 @@ func (r Report) headline() headline {
 }
 
 func (r Report) runHeadline(n counts) headline {
-	detail := plural(n.total(), "cell") + " in " + plural(len(r.Runs), "run") + around(": ", n.String(), "")
+	detail := Plural(n.total(), "cell") + " in " + Plural(len(r.Runs), "run") + around(": ", n.String(), "")
 	switch code := r.ExitCode(); {
-	case code == exitFailed:
+	case code == ExitFailed:
 		return headline{verdict.Fail, "Failed", detail}
 	case n.nothingRan():
 		return headline{verdict.Error, "Nothing ran", detail}
-	case code == exitUndecided:
+	case code == ExitUndecided:
 		return headline{verdict.Error, "Undecided", detail}
 	default:
 		return headline{verdict.Pass, "Passed", detail}
@@ -53,7 +53,7 @@ func (r Report) runHeadline(n counts) headline {
 
 func (r Report) diffHeadline() headline {
 	count := func(match func(diff.Change) bool) int { return len(only(r.Changes, match)) }
-	detail := plural(count(isBehaviour), "change") + " in behaviour"
+	detail := Plural(count(isBehaviour), "change") + " in behaviour"
 	if n := count(isUnsettled); n > 0 {
 		detail += fmt.Sprintf(", %d not compared", n)
 	}
@@ -64,9 +64,9 @@ func (r Report) diffHeadline() headline {
 		detail += fmt.Sprintf(" (%d in your configuration)", n)
 	}
 	switch r.ExitCode() {
-	case exitFailed:
+	case ExitFailed:
 		return headline{verdict.Fail, "Different", detail}
-	case exitUndecided:
+	case ExitUndecided:
 		return headline{verdict.Error, "Undecided", detail}
 	default:
 		return headline{verdict.Pass, "No difference", detail}
@@ -78,12 +78,12 @@ func (r Report) explainHeadline() headline {
 		return len(distinct(only(r.Findings, match), func(f verdict.Finding) [2]string { return [2]string{f.Key, f.Origin} }))
 	}
 	decided := len(only(r.cells(), cell.tookEffect))
-	detail := fmt.Sprintf("%s explained, %s without effect, %d not tested", plural(decided, "key"), plural(keys(hadNoEffect), "setting"), keys(notTested))
+	detail := fmt.Sprintf("%s explained, %s without effect, %d not tested", Plural(decided, "key"), Plural(keys(hadNoEffect), "setting"), keys(notTested))
 	refused := only(r.Runs, func(run verdict.Run) bool { return run.Refusal != nil && run.Refusal.Message != "" })
 	switch {
 	case len(refused) > 0:
 		return headline{verdict.Fail, "Refused by Flink", detail}
-	case r.ExitCode() == exitUndecided:
+	case r.ExitCode() == ExitUndecided:
 		return headline{verdict.Error, "Undecided", detail}
 	default:
 		return headline{verdict.Observed, "Explained", detail}
@@ -93,7 +93,7 @@ func (r Report) explainHeadline() headline {
 func (r Report) surveyHeadline() headline {
 	rows := r.surveyRows()
 	key := func(row verdict.SurveyRow) string { return row.Key }
-	detail := fmt.Sprintf("an order for %d of %s", len(distinct(only(rows, hasOrder), key)), plural(len(distinct(rows, key)), "option"))
+	detail := fmt.Sprintf("an order for %d of %s", len(distinct(only(rows, hasOrder), key)), Plural(len(distinct(rows, key)), "option"))
 	return headline{verdict.Observed, "Surveyed", detail}
 }
 

@@ -6,6 +6,7 @@ import (
 	"flinklab/harness/progress"
 	"flinklab/harness/setting"
 	"flinklab/harness/verdict"
+	"flinklab/harness/witness"
 )
 
 // details is what the page's script shows of the chosen cell. It is data, not markup, so that the browser
@@ -96,7 +97,7 @@ func cellDetailOf(c cell, run int) cellDetail {
 	d.Parts = each(s.Parts, func(p verdict.Part) detailRow {
 		return row(p.Where, join(" from ", setting.Humane(p.Observed, s.Unit), string(p.Winner)), p.Reader)
 	})
-	d.Beside = each(s.Beside, func(f verdict.Fact) detailRow { return row(f.Name, f.Value, "") })
+	d.Beside = each(s.Beside, func(f witness.Fact) detailRow { return row(f.Name, f.Value, "") })
 	return d
 }
 
@@ -121,7 +122,7 @@ func runDetailOf(run *verdict.Run) runDetail {
 	}
 	if tm := run.TaskManager; tm != nil {
 		d.Total, d.Flags = join("; ", size(tm.ProcessBytes), grant(*tm)), progress.Printable(join(" ", tm.JVMFlags...))
-		d.Memory = each(only(tm.Memory, func(p verdict.MemoryPart) bool { return p.Bytes > 0 }), func(p verdict.MemoryPart) memorySlice {
+		d.Memory = each(only(tm.Memory, func(p witness.MemoryPart) bool { return p.Bytes > 0 }), func(p witness.MemoryPart) memorySlice {
 			return memorySlice{progress.Printable(p.Name), size(p.Bytes), p.Bytes}
 		})
 	}

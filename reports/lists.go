@@ -66,7 +66,8 @@ func around(before, text, after string) string {
 	return before + text + after
 }
 
-func plural(n int, noun string) string {
+// Plural counts things in words.
+func Plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"flinklab/harness/progress"
 	"flinklab/harness/verdict"
 )
@@ -89,28 +87,6 @@ func (m *markdown) table(header []string, rows [][]string) {
 	for _, row := range rows {
 		m.write(line(row))
 	}
-}
-
-// commandLine is the command, ready to paste into a shell.
-func (r Report) commandLine() string {
-	return strings.Join(each(r.Command, func(word string) string {
-		if quoted, err := syntax.Quote(word, syntax.LangBash); err == nil {
-			return quoted
-		}
-		return word
-	}), " ")
-}
-
-// occasion says when the evidence was gathered, and by what.
-func (r Report) occasion() string {
-	var started, took string
-	if !r.Started.IsZero() {
-		started = "started " + r.Started.UTC().Format("2006-01-02 15:04 UTC")
-	}
-	if r.Seconds > 0 {
-		took = "took " + duration(r.Seconds)
-	}
-	return join(", ", around("flinklab ", r.Tool, ""), started, took)
 }
 
 func (m *markdown) provenance(r Report) {

@@ -116,8 +116,8 @@ func writeFile(name, format string, r Report) error {
 
 // The exit codes that results can call for.
 const (
-	exitFailed    = 1
-	exitUndecided = 3
+	ExitFailed    = 1
+	ExitUndecided = 3
 )
 
 // ExitCode is 1 for a fail or a failing difference, else 3 if anything is undecided or missing, else 0.
@@ -136,9 +136,9 @@ func (r Report) ExitCode() int {
 	}
 	switch {
 	case failed:
-		return exitFailed
+		return ExitFailed
 	case undecided || len(r.Incomplete) > 0:
-		return exitUndecided
+		return ExitUndecided
 	default:
 		return 0
 	}

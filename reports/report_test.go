@@ -18,6 +18,7 @@ import (
 
 	"flinklab/harness/diff"
 	"flinklab/harness/verdict"
+	"flinklab/harness/witness"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -117,7 +118,7 @@ func TestJSONKeepsTheContract(t *testing.T) {
 
 	assert.Contains(t, render(t, "json", Report{Kind: KindDiff}, Style{}), `"changes": []`)
 	assert.Contains(t, render(t, "json", Report{Kind: KindExplain}, Style{}), `"findings": []`)
-	bare := verdict.Results{Runs: []verdict.Run{{TaskManager: &verdict.TaskManager{}}, {Settings: []verdict.Setting{{}}}}}
+	bare := verdict.Results{Runs: []verdict.Run{{TaskManager: &witness.Layout{}}, {Settings: []verdict.Setting{{}}}}}
 	for _, r := range []Report{{}, {Results: bare}, difference(), explanation(), surveyOf(4), {Survey: &verdict.Survey{}}} {
 		assert.NotContains(t, render(t, "json", r, Style{}), "null")
 	}

@@ -127,7 +127,7 @@ func undecidedEntries(cells []cell) []entry {
 func skipEntries(cells []cell, verbose bool) []entry {
 	return each(groupBy(cells, cell.reason), func(group []cell) entry {
 		runs := distinct(group, func(c cell) string { return c.run.ID })
-		return entry{Title: cmp.Or(group[0].reason(), "no reason was given"), Summary: plural(len(group), "cell") + ": " + some(runs, verbose), Count: len(group)}
+		return entry{Title: cmp.Or(group[0].reason(), "no reason was given"), Summary: Plural(len(group), "cell") + ": " + some(runs, verbose), Count: len(group)}
 	})
 }
 
@@ -136,7 +136,7 @@ func fixedEntry(run verdict.Run) entry {
 }
 
 func retryEntry(run verdict.Run) entry {
-	return entry{Title: run.ID, Summary: fmt.Sprintf("%s after %s that ended in an error", run.Outcome, plural(run.Retries, "attempt"))}
+	return entry{Title: run.ID, Summary: fmt.Sprintf("%s after %s that ended in an error", run.Outcome, Plural(run.Retries, "attempt"))}
 }
 
 func hadNoEffect(f verdict.Finding) bool { return f.NoEffect && !notTested(f) && !isRefusal(f) }

@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 
+	"flinklab/harness/setting"
 	"flinklab/harness/verdict"
 )
 
@@ -15,7 +16,7 @@ func surveyAnswer(row verdict.SurveyRow) string {
 	if !hasOrder(row) {
 		answer = join(": ", row.Status, answer)
 	}
-	return join("; ", answer, around("ignored: ", layerNames(row.Ignored, ", "), ""))
+	return join("; ", answer, around("ignored: ", setting.Join(row.Ignored, ", "), ""))
 }
 
 // surveyGroups gathers the options that got the same answer: those with an order first, and the largest group first.

@@ -117,7 +117,7 @@ func (p *page) survey(r Report) {
 }
 
 func (p *page) surveyGroup(group []verdict.SurveyRow, whole bool) {
-	p.wrap("  ", "    ", bold, surveyAnswer(group[0])+"  ("+plural(len(group), "option")+")")
+	p.wrap("  ", "    ", bold, surveyAnswer(group[0])+"  ("+Plural(len(group), "option")+")")
 	if !whole && group[0].Status != verdict.SurveyBroke {
 		p.wrap("      ", "      ", plain, some(each(group, func(row verdict.SurveyRow) string { return row.Key }), false))
 		return

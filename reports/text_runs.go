@@ -176,7 +176,7 @@ func (p *page) overview(r Report) {
 		p.table("", rows)
 	}
 	p.gap()
-	p.wrap("", "", faint, fmt.Sprintf("--verbose shows all %s, as the HTML report does.", plural(len(r.Runs), "run")))
+	p.wrap("", "", faint, fmt.Sprintf("--verbose shows all %s, as the HTML report does.", Plural(len(r.Runs), "run")))
 }
 
 // tally is one Flink's outcomes by scenario and mode.

@@ -7,9 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"flinklab/harness/progress"
 	"flinklab/harness/setting"
 	"flinklab/harness/verdict"
+	"flinklab/harness/witness"
 )
 
 // The wording that the formats share. It returns users' text as it is; each format makes that harmless.
@@ -51,7 +54,7 @@ func observation(s verdict.Setting) string {
 		return "unread: no process read the key"
 	case verdict.Tie:
 		alike := distinct(only(s.Layers, func(l verdict.LayerValue) bool { return l.Won }), func(l verdict.LayerValue) setting.Layer { return l.Layer })
-		return observed(s) + ", which " + layerNames(alike, " and ") + " give alike" + notes
+		return observed(s) + ", which " + setting.Join(alike, " and ") + " give alike" + notes
 	case setting.Split:
 		return "split" + around(": ", parts(s), "") + notes
 	}
@@ -97,25 +100,25 @@ func remarks(s verdict.Setting, verbose bool) []string {
 		lines = append(lines, fmt.Sprintf("declared as %s by %s", echoes[0].Value, join(" and ", sources...)))
 	}
 	if len(s.Beside) > 0 {
-		lines = append(lines, join("; ", each(s.Beside, func(f verdict.Fact) string { return f.Name + " " + f.Value })...))
+		lines = append(lines, join("; ", each(s.Beside, func(f witness.Fact) string { return f.Name + " " + f.Value })...))
 	}
 	return lines
 }
 
 func size(bytes int64) string { return setting.Humane(strconv.FormatInt(bytes, 10), "bytes") }
 
-func memoryLine(tm verdict.TaskManager) string {
-	used := only(tm.Memory, func(p verdict.MemoryPart) bool { return p.Bytes > 0 })
-	return size(tm.ProcessBytes) + around(" = ", join(" + ", each(used, func(p verdict.MemoryPart) string {
+func memoryLine(tm witness.Layout) string {
+	used := only(tm.Memory, func(p witness.MemoryPart) bool { return p.Bytes > 0 })
+	return size(tm.ProcessBytes) + around(" = ", join(" + ", each(used, func(p witness.MemoryPart) string {
 		return p.Name + " " + size(p.Bytes)
 	})...), "")
 }
 
-func grant(tm verdict.TaskManager) string {
+func grant(tm witness.Layout) string {
 	if tm.GrantedMB == 0 {
 		return ""
 	}
-	return fmt.Sprintf("YARN granted %dm and %s", tm.GrantedMB, plural(int(tm.GrantedCores), "vcore"))
+	return fmt.Sprintf("YARN granted %dm and %s", tm.GrantedMB, Plural(int(tm.GrantedCores), "vcore"))
 }
 
 // refusal says how Flink's answer stands to what the scenario expected of it.
@@ -155,10 +158,28 @@ func duration(seconds float64) string {
 	return (time.Duration(seconds) * time.Second).String()
 }
 
-func layerNames(layers []setting.Layer, separator string) string {
-	return join(separator, each(layers, func(l setting.Layer) string { return string(l) })...)
+func coverageLine(c verdict.Coverage) string {
+	return fmt.Sprintf("Flink %s, %s: an order for %d of %s, %d tried", c.Flink, c.Mode, c.Ordered, Plural(c.Total, "option"), c.Tried)
 }
 
-func coverageLine(c verdict.Coverage) string {
-	return fmt.Sprintf("Flink %s, %s: an order for %d of %s, %d tried", c.Flink, c.Mode, c.Ordered, plural(c.Total, "option"), c.Tried)
+// commandLine is the command, ready to paste into a shell.
+func (r Report) commandLine() string {
+	return strings.Join(each(r.Command, func(word string) string {
+		if quoted, err := syntax.Quote(word, syntax.LangBash); err == nil {
+			return quoted
+		}
+		return word
+	}), " ")
+}
+
+// occasion says when the evidence was gathered, and by what.
+func (r Report) occasion() string {
+	var started, took string
+	if !r.Started.IsZero() {
+		started = "started " + r.Started.UTC().Format("2006-01-02 15:04 UTC")
+	}
+	if r.Seconds > 0 {
+		took = "took " + duration(r.Seconds)
+	}
+	return join(", ", around("flinklab ", r.Tool, ""), started, took)
 }

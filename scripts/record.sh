@@ -7,7 +7,7 @@ mkdir -p "$target"
 cp -r "$2/." "$target"
 cd "$target"
 rm -rf report.* junit.xml summary.md repro ./*/conf ./*/yarn/yarn-site.xml ./*/logs/{yarn,client}.log ./*/logs/*manager*.{out,err} \
-  ./*/jvm/{launcher,client,session}-* ./*/job/job.properties ./*/logs/session.out
+  ./*/jvm/{launcher,client,session}-* ./*/job/job.properties ./*/logs/session.out ./*/logs/*_db_LOG
 
 keys=$(grep -oE '"key": "[^"@]+' run.json | cut -d'"' -f4 | sort -u | paste -sd'|')
 keep() {
@@ -18,6 +18,7 @@ keep() {
 }
 keep "property: ($keys),|Using restart back off|^[^0-9[:space:]]" ./*/logs/*.log
 keep "\"event\":\"(hooked|started|end)\"|\"key\":\"($keys)\"" ./*/trace/*.jsonl
+sed -i '/"sizes": {$/,/}/c\  "sizes": {}' ./*/record.json # of logs that were just trimmed
 sed -i '/^--add-\|^-Dlog/d' ./*/jvm/*.args
 for echoes in ./*/rest/jobmanager-config.json; do
   printf '[%s]\n' "$(grep -oE "\{\"key\":\"($keys)\",[^}]*\}" "$echoes" | paste -sd,)" >"$echoes"

@@ -26,7 +26,12 @@ func cleanCommand() *cobra.Command {
 			}
 			steps := []func() ([]string, error){func() ([]string, error) { return sandbox.Clean(c.Context()) }, store.Sweep}
 			if emptyCache {
-				steps = append(steps, store.Purge, func() ([]string, error) { return sandbox.RemoveImages(c.Context()) })
+				steps = append(steps, store.Purge, func() ([]string, error) {
+					if store.HasEntries() {
+						return nil, nil // between two sandboxes, no container shows that a live run needs its images
+					}
+					return sandbox.RemoveImages(c.Context())
+				})
 			}
 			var removed []string
 			for _, step := range steps {

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -24,7 +22,7 @@ type comparison struct {
 
 func readComparison(dirs []string) (saved comparison, found bool, err error) {
 	folder := evidence.Folder(dirs[0])
-	if _, err := os.Stat(folder.Path(evidence.DiffFile)); len(dirs) > 1 || errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(folder.Path(evidence.DiffFile)); len(dirs) > 1 || err != nil {
 		return saved, false, nil
 	}
 	if err := folder.ReadVersioned(evidence.DiffFile, &saved); err != nil {

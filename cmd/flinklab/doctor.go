@@ -14,6 +14,7 @@ import (
 	"flinklab/harness/dist"
 	"flinklab/harness/lab"
 	"flinklab/harness/sandbox"
+	"flinklab/reports"
 )
 
 func doctorCommand() *cobra.Command {
@@ -40,7 +41,7 @@ func doctorCommand() *cobra.Command {
 				found, err := check.run(c.Context())
 				mark := "ok"
 				if err != nil {
-					mark, found, healthy = "FIX", strings.ReplaceAll(printable(err), "\n", "\n               "), exitCode(exitUndecided)
+					mark, found, healthy = "FIX", strings.ReplaceAll(printable(err), "\n", "\n               "), exitCode(reports.ExitUndecided)
 				}
 				if _, err := fmt.Fprintf(c.OutOrStdout(), "%-4s %-9s %s\n", mark, check.name, found); err != nil {
 					return err

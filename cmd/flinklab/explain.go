@@ -147,7 +147,7 @@ func (f *explainFlags) submit(ctx context.Context, l *lab.Lab, submission *intak
 	if folder == "" {
 		return "", err
 	}
-	return folder, errors.Join(err, intake.HideParameters(folder, &f.vault), folder.WriteJSON(explain.BriefFile, brief))
+	return folder, errors.Join(err, folder.WriteJSON(evidence.ExplainFile, brief))
 }
 
 func (f *explainFlags) saveScenario(explanation explain.Explanation) error {

@@ -53,9 +53,12 @@ func (m *modeList) Set(words string) error {
 	return nil
 }
 
-// keep leaves out the runs of other modes. With no mode named, all stay.
+// allows is true of every mode where none is named.
+func (m modeList) allows(mode experiment.Mode) bool { return len(m) == 0 || slices.Contains(m, mode) }
+
+// keep leaves out the runs of other modes.
 func (m modeList) keep(runs []verdict.Run) []verdict.Run {
-	return slices.DeleteFunc(runs, func(run verdict.Run) bool { return len(m) > 0 && !slices.Contains(m, experiment.Mode(run.Mode)) })
+	return slices.DeleteFunc(runs, func(run verdict.Run) bool { return !m.allows(experiment.Mode(run.Mode)) })
 }
 
 // labFlags are the flags of every command that needs a Flink or a sandbox.

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"flinklab/harness/lab"
+	"flinklab/reports"
 )
 
 func lintCommand() *cobra.Command {
@@ -32,7 +33,7 @@ func lintCommand() *cobra.Command {
 				})
 			}
 			if err == nil {
-				_, err = fmt.Fprintf(c.OutOrStdout(), "%s, no problems%s\n", count(len(all), "scenario"), checked)
+				_, err = fmt.Fprintf(c.OutOrStdout(), "%s, no problems%s\n", reports.Plural(len(all), "scenario"), checked)
 			}
 			return err
 		},

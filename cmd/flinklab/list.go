@@ -3,11 +3,13 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"flinklab/harness/progress"
+	"flinklab/reports"
 	"flinklab/scenarios"
 )
 
@@ -21,6 +23,7 @@ type listed struct {
 
 func listCommand() *cobra.Command {
 	format := "text"
+	var modes modeList
 	c := &cobra.Command{
 		Use:   "list [SUITE | FILE | DIR]...",
 		Short: "List the built-in suites and their scenarios, or your own",
@@ -28,14 +31,15 @@ func listCommand() *cobra.Command {
 			if len(sources) == 0 {
 				sources = scenarios.Suites
 			}
-			var rows []listed
+			rows := []listed{}
 			var text strings.Builder
 			for _, source := range sources {
 				all, err := scenarios.Load(source)
 				if err != nil {
 					return err
 				}
-				fmt.Fprintf(&text, "%s: %s\n", progress.Printable(source), count(len(all), "scenario"))
+				all = slices.DeleteFunc(all, func(s *scenarios.Scenario) bool { return !slices.ContainsFunc(s.Modes, modes.allows) })
+				fmt.Fprintf(&text, "%s: %s\n", progress.Printable(source), reports.Plural(len(all), "scenario"))
 				for _, s := range all {
 					rows = append(rows, listed{source, s.Name, s.About, s.Modes, s.Flink})
 					fmt.Fprintf(&text, "  %s\n", progress.Printable(strings.TrimSpace(fmt.Sprintf("%s  %v %s", s.Name, s.Modes, s.Flink))))
@@ -52,5 +56,6 @@ func listCommand() *cobra.Command {
 		},
 	}
 	c.Flags().Var(oneOf{&format, []string{"text", "json"}}, "format", "what to print")
+	c.Flags().Var(&modes, "mode", "keep to this mode; may be repeated")
 	return c
 }

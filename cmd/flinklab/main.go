@@ -18,6 +18,7 @@ import (
 	"flinklab/harness/lab"
 	"flinklab/harness/progress"
 	"flinklab/harness/sandbox"
+	"flinklab/reports"
 	"flinklab/scenarios"
 )
 
@@ -26,7 +27,6 @@ var version string
 
 const (
 	exitBadInput    = 2
-	exitUndecided   = 3
 	exitInterrupted = 130
 )
 
@@ -78,7 +78,7 @@ func execute(ctx context.Context) int {
 	if isBadInput(err) {
 		return exitBadInput
 	}
-	return exitUndecided
+	return reports.ExitUndecided
 }
 
 func isBadInput(err error) bool {

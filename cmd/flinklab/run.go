@@ -38,7 +38,7 @@ func runCommand() *cobra.Command {
 	f.addMode(c, "keep to this mode")
 	f.addRunning(c)
 	f.output.add(c)
-	c.Flags().BoolVar(&f.dryRun, "dry-run", false, "print the plan, and start no cluster")
+	c.Flags().BoolVar(&f.dryRun, "dry-run", false, "print the plan, as text or JSON, and start no cluster")
 	c.Flags().BoolVar(&f.Isolate, "isolate", false, "give every cell its own cluster")
 	c.Flags().StringVar(&f.shard, "shard", "", "run part `i/n` of the plan")
 	c.Flags().StringVar(&f.rerunFailed, "rerun-failed", "", "run only what failed or stayed undecided in this saved run's `folder`")
@@ -85,16 +85,15 @@ func (f *runFlags) run(c *cobra.Command, sources []string) error {
 	}
 	report := reports.Report{Kind: reports.KindRun, Results: results}
 	if err := errors.Join(err, f.output.show(c, report, results.Root)); err != nil {
-		return err
+		if report.ExitCode() != reports.ExitFailed {
+			return err
+		}
+		c.PrintErrln("flinklab:", printable(err)) // a mismatch comes first
 	}
-	if f.Shard.Count > 1 && len(clustersNeeded(cases)) == 0 && len(results.Incomplete) == 0 {
+	if f.Shard.Count > 1 && !slices.ContainsFunc(cases, func(c experiment.Case) bool { return c.Skip == "" }) && len(results.Incomplete) == 0 {
 		return nil // a shard may be dealt nothing; the merged report says whether anything ran
 	}
 	return exitCode(report.ExitCode())
-}
-
-func clustersNeeded(cases []experiment.Case) []experiment.Case {
-	return slices.DeleteFunc(slices.Clone(cases), func(c experiment.Case) bool { return c.Skip != "" })
 }
 
 // chooser reads the input, and returns how to get its cases once there is a lab.
@@ -130,9 +129,9 @@ func loadScenarios(sources []string) ([]*scenarios.Scenario, error) {
 	return scenarios.Load(sources...)
 }
 
-func needsYARN(all []*scenarios.Scenario, modes []experiment.Mode) bool {
+func needsYARN(all []*scenarios.Scenario, modes modeList) bool {
 	return slices.ContainsFunc(all, func(s *scenarios.Scenario) bool {
-		return slices.ContainsFunc(s.Modes, func(m experiment.Mode) bool { return m.OnYARN() && (len(modes) == 0 || slices.Contains(modes, m)) })
+		return slices.ContainsFunc(s.Modes, func(m experiment.Mode) bool { return m.OnYARN() && modes.allows(m) })
 	})
 }
 

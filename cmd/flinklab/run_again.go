@@ -51,7 +51,7 @@ func (f *runFlags) failedCases(sources []string) (func(context.Context, *lab.Lab
 			return nil, err
 		}
 		chosen := slices.DeleteFunc(append(cases, fresh...), func(c experiment.Case) bool {
-			return failed[c.ID] == "" || (len(f.modes) > 0 && !slices.Contains(f.modes, c.Setup.Mode))
+			return failed[c.ID] == "" || !f.modes.allows(c.Setup.Mode)
 		})
 		if at := slices.IndexFunc(chosen, func(c experiment.Case) bool { return !l.Has(c.Flink) }); at >= 0 && len(f.flinks) == 0 {
 			return nil, badInputf("Flink %s has changed since that run; name it with --flink", chosen[at].Flink)

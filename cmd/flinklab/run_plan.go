@@ -10,6 +10,7 @@ import (
 	"flinklab/harness/experiment"
 	"flinklab/harness/plan"
 	"flinklab/harness/progress"
+	"flinklab/reports"
 )
 
 // shownPlan is what --dry-run prints.
@@ -35,7 +36,7 @@ func printPlan(w io.Writer, format string, cases []experiment.Case, clusters []p
 		fmt.Fprintf(&text, "cluster %d: Flink %s, %s\n", n+1, one.Flink, one.Mode)
 		for _, submission := range cluster.Submissions {
 			shown.Submissions, shown.Cells = shown.Submissions+1, shown.Cells+submission.Cells()
-			fmt.Fprintf(&text, "  submission %d: %s\n", shown.Submissions, count(submission.Cells(), "cell"))
+			fmt.Fprintf(&text, "  submission %d: %s\n", shown.Submissions, reports.Plural(submission.Cells(), "cell"))
 			var ids []string
 			for _, c := range submission.Cases {
 				ids = append(ids, strings.TrimSpace(c.ID+" "+submission.Only))
@@ -54,13 +55,6 @@ func printPlan(w io.Writer, format string, cases []experiment.Case, clusters []p
 	if format == "json" {
 		return json.NewEncoder(w).Encode(shown)
 	}
-	_, err := fmt.Fprintf(w, "%s\n%s in %s on %s\n", text.String(), count(shown.Cells, "cell"), count(shown.Submissions, "submission"), count(len(clusters), "cluster"))
+	_, err := fmt.Fprintf(w, "%s\n%s in %s on %s\n", text.String(), reports.Plural(shown.Cells, "cell"), reports.Plural(shown.Submissions, "submission"), reports.Plural(len(clusters), "cluster"))
 	return err
-}
-
-func count(n int, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return fmt.Sprintf("%d %s", n, thing)
 }

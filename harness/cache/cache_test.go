@@ -217,6 +217,7 @@ func TestPurgeSparesLiveRunsAndOtherPeoplesFiles(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{filepath.Dir(unused.Dir)}, removed)
 	assert.NoDirExists(t, unused.Dir)
+	assert.True(t, cleaner.HasEntries())
 	assertSealed(t, used)
 	for _, name := range foreign {
 		assert.FileExists(t, filepath.Join(dir, name))

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -21,6 +22,12 @@ func (c *Cache) Sweep() (removed []string, err error) {
 // their paths. Files that are not flinklab's stay.
 func (c *Cache) Purge() (removed []string, err error) {
 	return c.remove(func(string) bool { return true })
+}
+
+// HasEntries reports whether anything is cached. After Purge, that means a live run.
+func (c *Cache) HasEntries() bool {
+	names, _ := fs.Glob(os.DirFS(filepath.Join(c.dir, ownFolder)), "*/*") // the pattern is well-formed
+	return slices.ContainsFunc(names, ownName.MatchString)
 }
 
 func (c *Cache) remove(wanted func(path string) bool) (removed []string, err error) {

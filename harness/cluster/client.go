@@ -13,6 +13,7 @@ import (
 	"flinklab/harness/kit"
 	"flinklab/harness/sandbox"
 	"flinklab/harness/setting"
+	"flinklab/harness/sqlfile"
 	"flinklab/jobs"
 )
 
@@ -148,9 +149,9 @@ func (r *Recipe) spec(hint string) string {
 func (r *Recipe) sqlScript(hint string) string {
 	var statements []string
 	for _, value := range r.Setup.ToGive(setting.Set) {
-		statements = append(statements, "SET "+jobs.Literal(value.Key)+" = "+jobs.Literal(value.Text))
+		statements = append(statements, "SET "+sqlfile.Quote(value.Key)+" = "+sqlfile.Quote(value.Text))
 	}
-	plan := jobs.Literal(jobDir + "/" + evidence.Plan)
+	plan := sqlfile.Quote(jobDir + "/" + evidence.Plan)
 	statements = slices.Concat(statements, jobs.Tables, []string{"COMPILE PLAN " + plan + " FOR " + jobs.Insert(hint), "EXECUTE PLAN " + plan})
 	return strings.Join(statements, ";\n") + ";\n"
 }

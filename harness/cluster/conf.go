@@ -108,8 +108,8 @@ func (r *Recipe) checkValues() error {
 		})
 	var problems []error
 	for _, value := range r.Setup.Values {
-		if at := strings.IndexAny(value.Text, "$`;&|<>()'\"\\*?#\n"); at >= 0 && strings.HasPrefix(value.Key, "env.java.") {
-			problems = append(problems, fmt.Errorf("%s: Flink's scripts hand %s to a shell, so it cannot carry %q", value.Origin, value.Key, value.Text[at]))
+		if character, found := setting.ShellActsOn(value.Key, value.Text, r.Setup.Mode.OnYARN()); found {
+			problems = append(problems, fmt.Errorf("%s: Flink hands %s to a shell, so it cannot carry %q", value.Origin, value.Key, character))
 		}
 		if legacy && r.isShipped(value.Layer) {
 			if _, err := conffile.Render(value.Key, value.Text, conffile.Legacy); err != nil {

@@ -49,9 +49,6 @@ type yarnEvent struct {
 }
 
 func startYARN(life context.Context, box sandbox.Sandbox, r *Recipe) (*miniYARN, error) {
-	if err := box.Write(life, r.kit.YARNFiles(r.yarnSettings())...); err != nil {
-		return nil, err
-	}
 	args := []string{r.kit.Runtime.JDK().Home + "/bin/java"}
 	if !r.stock {
 		args = slices.Concat(args, r.jvmTuning(), collector)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync/atomic"
 
 	"flinklab/harness/evidence"
 	"flinklab/harness/sandbox"
@@ -15,25 +16,39 @@ import (
 type process struct {
 	title string // for messages: "the JobManager"
 	log   string // in the evidence
-	spool *os.File
+	spool *spool
 	ended chan struct{}
 	code  int
 	err   error
 }
 
+// spool remembers a write that failed, since the process may well live on with a hole in its log.
+type spool struct {
+	file   *os.File
+	failed atomic.Pointer[error]
+}
+
+func (s *spool) Write(data []byte) (int, error) {
+	n, err := s.file.Write(data)
+	if err != nil {
+		s.failed.Store(&err)
+	}
+	return n, err
+}
+
 func startProcess(life context.Context, box sandbox.Sandbox, title, log string, command sandbox.Command) (*process, error) {
-	spool, err := os.CreateTemp("", "flinklab-output-")
+	file, err := os.CreateTemp(sandbox.ScratchParent(), "flinklab-output-")
 	if err != nil {
 		return nil, err
 	}
 	// An open file without a name goes with this process, however that ends.
-	if err := os.Remove(spool.Name()); err != nil {
-		return nil, errors.Join(err, spool.Close())
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
 	}
-	p := &process{title: title, log: log, spool: spool, ended: make(chan struct{})}
-	command.Stderr = spool
+	p := &process{title: title, log: log, spool: &spool{file: file}, ended: make(chan struct{})}
+	command.Stderr = p.spool
 	if command.Stdout == nil {
-		command.Stdout = spool
+		command.Stdout = p.spool
 	}
 	go func() {
 		p.code, p.err = box.Exec(life, command)
@@ -66,7 +81,7 @@ func (p *process) failure() *evidence.Failure {
 }
 
 func (p *process) size() int64 {
-	info, err := p.spool.Stat()
+	info, err := p.spool.file.Stat()
 	if err != nil {
 		return 0
 	}
@@ -75,7 +90,11 @@ func (p *process) size() int64 {
 
 // save copies the output so far, from an offset on.
 func (p *process) save(folder evidence.Folder, from int64) error {
-	return folder.Copy(p.log, io.NewSectionReader(p.spool, from, p.size()-from))
+	err := folder.Copy(p.log, io.NewSectionReader(p.spool.file, from, p.size()-from))
+	if failed := p.spool.failed.Load(); failed != nil {
+		return fmt.Errorf("the output of %s: %w", p.title, *failed)
+	}
+	return err
 }
 
-func (p *process) discard() { _ = p.spool.Close() }
+func (p *process) discard() { _ = p.spool.file.Close() }

@@ -135,9 +135,6 @@ func (r *Recipe) SiteKey() string {
 	return experiment.Digest([]any{r.kit.Flink.Digest, r.Setup.YARN.Site})
 }
 
-// ModuleFlags are what every JVM of the recipe has to be given beside its configuration.
-func (r *Recipe) ModuleFlags() []string { return r.moduleFlags() }
-
 // step runs a script of bin/ with the configuration of one side.
 func (r *Recipe) step(role Role, script string, args ...string) Step {
 	folder, conf := clusterDir, clusterConf

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -41,7 +42,7 @@ func (g *Rig) Close() {
 // Submit runs a recipe and writes its evidence, all but the record, into folder.
 // What goes wrong in the sandbox is in the record. An error means that the evidence could not be written.
 func (g *Rig) Submit(ctx context.Context, r *Recipe, folder evidence.Folder) (evidence.Record, error) {
-	t := &trial{rig: g, recipe: r, folder: folder, record: evidence.Record{Setup: r.Setup, Added: r.Added, Tuning: r.tuning()}}
+	t := &trial{rig: g, recipe: r, folder: folder, salt: rand.Text(), record: evidence.Record{Setup: r.Setup, Added: r.Added, Tuning: r.tuning()}}
 	if err := t.run(ctx); err != nil && !errors.As(err, &t.record.Failure) {
 		t.record.Failure = &evidence.Failure{What: err.Error()}
 	}
@@ -55,6 +56,7 @@ func (g *Rig) Submit(ctx context.Context, r *Recipe, folder evidence.Folder) (ev
 	collecting, cancel := context.WithTimeout(context.WithoutCancel(ctx), g.Limits.Phase)
 	defer cancel()
 	err := t.phase("logs", func() error { t.saveFiles(collecting); return t.writeErr })
+	t.measureLogs()
 	failure := t.record.Failure
 	if (failure != nil && !failure.Refusal) || r.Setup.Own != nil || (r.SiteKey() == "" && r.ClusterKey() == "") {
 		g.Close()
@@ -70,6 +72,7 @@ type trial struct {
 	record   evidence.Record
 	yarnFrom int64  // where this submission starts in YARN's log
 	jobSteps []Step // as they were run
+	salt     string // for the masks in its traces
 	writeErr error
 }
 
@@ -78,6 +81,7 @@ func (t *trial) run(ctx context.Context) error {
 	if t.rig.site != nil {
 		if err := t.phase("tidy", func() (err error) { shared, err = t.tidy(ctx); return err }); err != nil {
 			t.rig.Close() // a fresh sandbox needs no tidying
+			shared = false
 		}
 	}
 	phases := []struct {
@@ -172,6 +176,9 @@ func (t *trial) openSite(ctx context.Context) (err error) {
 		return err
 	}
 	s := t.rig.site
+	if err := s.box.Write(ctx, t.recipe.kit.YARNFiles(t.recipe.yarnSettings())...); err != nil {
+		return err
+	}
 	if s.yarn, err = startYARN(s.life, s.box, t.recipe); err != nil {
 		return err
 	}

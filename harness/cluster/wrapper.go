@@ -58,7 +58,7 @@ func (r *Recipe) wrapperFiles(mostHeap int64) []sandbox.File {
 	set("real", r.kit.Runtime.JDK().Home+"/bin/java")
 	set("most_taskmanagers", fmt.Sprint(r.mostTaskManagers()))
 	set("most_heap", fmt.Sprint(mostHeap))
-	setList("module_flags", r.moduleFlags())
+	setList("module_flags", r.ModuleFlags())
 	if r.Setup.Trace {
 		set("tracer", kit.TracerJar)
 	}
@@ -80,8 +80,8 @@ func (r *Recipe) wrapperFiles(mostHeap int64) []sandbox.File {
 	}
 }
 
-// moduleFlags replace those of the stock file, where that is not in effect.
-func (r *Recipe) moduleFlags() []string {
+// ModuleFlags replace those of the stock file, where that is not in effect.
+func (r *Recipe) ModuleFlags() []string {
 	isStocks := func(v experiment.Value) bool { return v.Layer == setting.Stock && v.Key == "env.java.opts.all" }
 	if r.Setup.Environment == "" && slices.ContainsFunc(r.Added, isStocks) {
 		return nil
@@ -110,7 +110,7 @@ func (r *Recipe) yarnSettings() map[string]string {
 // tuning lists, for the record, what the harness changed outside Flink's configuration.
 func (r *Recipe) tuning() []string {
 	var changes []string
-	if len(r.moduleFlags()) > 0 {
+	if len(r.ModuleFlags()) > 0 {
 		changes = append(changes, "JVM: the --add-opens and --add-exports of the release's file")
 	}
 	if r.stock {

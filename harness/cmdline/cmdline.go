@@ -46,7 +46,6 @@ var ErrStartsNothing = errors.New("it starts no cluster and submits no job")
 // Command is one command line. Every index is into the arguments that were parsed, with the program's path if given.
 type Command struct {
 	Program Program
-	Path    string // to the program, if the arguments began with it
 	Action  string // "run", "run-application", "start", "start-foreground", "embedded", "gateway", or empty
 
 	Options    []Option  // all that Flink takes for options, in order
@@ -58,22 +57,12 @@ type Command struct {
 	ProgramArgs []Value
 }
 
-// Parse reads the arguments of bin/flink. If they begin with the path of any Program, it reads that program's.
-func Parse(args []string) (Command, error) {
-	if len(args) > 0 {
-		if program, named := ProgramOf(args[0]); named {
-			return ParseFor(program, args)
-		}
-	}
-	return ParseFor(Flink, args)
-}
-
 // ParseFor reads a program's arguments, with or without its path before them.
 func ParseFor(program Program, args []string) (Command, error) {
 	c := Command{Program: program, Jar: Value{Arg: -1}}
 	next := 0
 	if len(args) > 0 && path.Base(args[0]) == string(program) {
-		c.Path, next = args[0], 1
+		next = 1
 	}
 	next, err := c.takeAction(args, next)
 	if err != nil {

@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -48,10 +49,16 @@ var parseCases = []struct{ line, settings, jar, programArgs, lookAlikes, mode st
 	{line: "start-cluster.sh -Da=1", programArgs: "-Da=1", mode: "standalone"},
 }
 
+// parse reads the arguments of bin/flink or, if they begin with another program, that one's.
+func parse(args []string) (Command, error) {
+	program, _ := ProgramOf(strings.Join(args[:min(len(args), 1)], ""))
+	return ParseFor(cmp.Or(program, Flink), args)
+}
+
 func TestParse(t *testing.T) {
 	for _, c := range parseCases {
 		t.Run(c.line, func(t *testing.T) {
-			command, err := Parse(strings.Fields(c.line))
+			command, err := parse(strings.Fields(c.line))
 			require.NoError(t, err)
 			var programArgs []string
 			for _, arg := range command.ProgramArgs {
@@ -67,14 +74,14 @@ func TestParse(t *testing.T) {
 }
 
 func TestParseKeepsPositions(t *testing.T) {
-	command, err := Parse([]string{"bin/flink", "run", "-D", "a=x y", "-c", "Main", "-p4", "j.jar"})
+	command, err := parse([]string{"bin/flink", "run", "-D", "a=x y", "-c", "Main", "-p4", "j.jar"})
 	require.NoError(t, err)
 	assert.Equal(t, []Setting{
 		{Key: "a", Value: "x y", Layer: setting.CLI, Spelling: "-D", First: 2, Arg: 3, Offset: 2},
 		{Key: "parallelism.default", Value: "4", Layer: setting.Flag, Spelling: "-p", First: 6, Arg: 6, Offset: 2},
 	}, command.Settings)
 	assert.Equal(t, Value{Text: "j.jar", Arg: 7}, command.Jar)
-	assert.Equal(t, []string{"bin/flink", "run", "Main"}, []string{command.Path, command.Action, command.Class})
+	assert.Equal(t, []string{"run", "Main"}, []string{command.Action, command.Class})
 }
 
 func TestParseRefuses(t *testing.T) {
@@ -87,15 +94,15 @@ func TestParseRefuses(t *testing.T) {
 		"run -D a":            "-D needs key=value",
 		"run --cla x j.jar":   "--cla could be",
 	} {
-		_, err := Parse(strings.Fields(line))
+		_, err := parse(strings.Fields(line))
 		assert.ErrorContains(t, err, want)
 	}
-	_, err := Parse([]string{"cancel", "1"})
+	_, err := parse([]string{"cancel", "1"})
 	assert.ErrorIs(t, err, ErrStartsNothing)
 }
 
 func TestTargets(t *testing.T) {
-	command, err := Parse(strings.Fields("run -m yarn-cluster -t kubernetes-session j.jar"))
+	command, err := parse(strings.Fields("run -m yarn-cluster -t kubernetes-session j.jar"))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"kubernetes-session", "yarn-per-job"}, command.Targets())
 	assert.Empty(t, command.Mode())
@@ -129,7 +136,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, line string) {
 		args := strings.Split(line, " ")
-		command, _ := Parse(args)
+		command, _ := parse(args)
 		for _, settings := range [][]Setting{command.Settings, command.LookAlikes, Options(args)} {
 			for _, s := range settings {
 				require.LessOrEqual(t, s.First, s.Arg)

@@ -26,16 +26,20 @@ type option struct {
 // grammar is the options of one program, over all releases.
 type grammar []option
 
+// The keys that aim a submission.
+const (
+	KeyTarget        = "execution.target"
+	KeyApplicationID = "yarn.application.id"
+)
+
 // Keys that more than a table needs.
 const (
-	keyTarget        = "execution.target"
-	keyAttached      = "execution.attached"
-	keyApplicationID = "yarn.application.id"
-	keyClusterID     = "high-availability.cluster-id"
-	keyJobManager    = "jobmanager.rpc.address"
-	keyRESTPort      = "rest.port"
-	keyMasterMemory  = "jobmanager.memory.process.size"
-	keyWorkerMemory  = "taskmanager.memory.process.size"
+	keyAttached     = "execution.attached"
+	keyClusterID    = "high-availability.cluster-id"
+	keyJobManager   = "jobmanager.rpc.address"
+	keyRESTPort     = "rest.port"
+	keyMasterMemory = "jobmanager.memory.process.size"
+	keyWorkerMemory = "taskmanager.memory.process.size"
 )
 
 var (
@@ -68,7 +72,7 @@ var (
 		{"qu", "queue", oneValue, "yarn.application.queue", ""},
 		{"at", "applicationType", oneValue, "yarn.application.type", ""},
 		{"nl", "nodeLabel", oneValue, "yarn.application.node-label", ""},
-		{"id", "applicationId", oneValue, keyApplicationID, ""},
+		{"id", "applicationId", oneValue, KeyApplicationID, ""},
 		{"t", "ship", oneValue, "yarn.ship-files", ""},
 		{"j", "jar", oneValue, "yarn.flink-dist-jar", ""},
 		{"z", "zookeeperNamespace", oneValue, keyClusterID, ""},
@@ -81,8 +85,8 @@ var (
 
 	flinkOptions = slices.Concat(grammar{
 		{"p", "parallelism", oneValue, "parallelism.default", ""},
-		{"t", "target", oneValue, keyTarget, ""},
-		{"e", "executor", oneValue, keyTarget, ""},
+		{"t", "target", oneValue, KeyTarget, ""},
+		{"e", "executor", oneValue, KeyTarget, ""},
 		{"C", "classpath", oneValue, "pipeline.classpaths", ""},
 		{"z", "zookeeperNamespace", oneValue, keyClusterID, ""},
 		{"sae", "shutdownOnAttachedExit", noValue, "execution.shutdown-on-attached-exit", "true"},

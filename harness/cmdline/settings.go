@@ -87,7 +87,7 @@ func lookAlikes(g grammar, args []string, programArgs []Value) []Setting {
 			return s.Offset < 0 || s.Arg-s.First > 1
 		case s.Spelling == "-p":
 			return !digits.MatchString(s.Value)
-		case s.Key == keyTarget:
+		case s.Key == KeyTarget:
 			return modes[s.Value] == "" && !strings.HasPrefix(s.Value, "kubernetes-")
 		default:
 			return len(s.Spelling) == len("-s") || s.Spelling == "--classpath" || s.Spelling == "--host"

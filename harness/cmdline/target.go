@@ -27,7 +27,7 @@ func (c Command) Targets() []string {
 		add(c.Value("e"))
 	}
 	for _, s := range c.Settings {
-		if s.Key == keyTarget {
+		if s.Key == KeyTarget {
 			add(s.Value)
 		}
 	}

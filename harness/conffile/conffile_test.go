@@ -2,6 +2,7 @@ package conffile
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -106,15 +107,25 @@ var rewriteCases = []struct {
 	{"broken lines stay", Standard, "a=1\nr: old\nb:2", "a=1\nr: new\nb:2"},
 }
 
-func TestRewrite(t *testing.T) {
+func rewrite(content []byte, syntax Syntax, replace map[string]string, remove []string) ([]byte, error) {
+	return Edit(content, syntax, func(entry Entry) (string, bool) {
+		value, replaced := replace[entry.Key]
+		if !replaced {
+			value = entry.Value
+		}
+		return value, !slices.Contains(remove, entry.Key)
+	})
+}
+
+func TestEdit(t *testing.T) {
 	for _, c := range rewriteCases {
 		t.Run(c.name, func(t *testing.T) {
-			got, err := Rewrite([]byte(c.content), c.syntax, map[string]string{"r": "new", "p.r": "new", "absent": "1"}, []string{"x", "p.x"})
+			got, err := rewrite([]byte(c.content), c.syntax, map[string]string{"r": "new", "p.r": "new", "absent": "1"}, []string{"x", "p.x"})
 			require.NoError(t, err)
 			assert.Equal(t, c.want, string(got))
 		})
 	}
-	_, err := Rewrite([]byte("r: 1"), Legacy, map[string]string{"r": "a#b"}, nil)
+	_, err := rewrite([]byte("r: 1"), Legacy, map[string]string{"r": "a#b"}, nil)
 	assert.ErrorContains(t, err, `'#'`)
 }
 

@@ -11,16 +11,9 @@ import (
 // removedMark takes a removed key's place. A blank line would become part of a block scalar above it.
 const removedMark = "# removed"
 
-// Rewrite gives the keys in replace their new values and takes out the keys in remove, wherever and however often
-// they are set. A key that the file does not set is passed over. See Edit for what stays.
-func Rewrite(content []byte, syntax Syntax, replace map[string]string, remove []string) ([]byte, error) {
-	return Edit(content, syntax, func(entry Entry) (string, bool) {
-		value, replaced := replace[entry.Key]
-		if !replaced {
-			value = entry.Value
-		}
-		return value, !slices.Contains(remove, entry.Key)
-	})
+// Remove takes out some keys, wherever and however often they are set. See Edit for what stays.
+func Remove(content []byte, syntax Syntax, keys []string) ([]byte, error) {
+	return Edit(content, syntax, func(entry Entry) (string, bool) { return entry.Value, !slices.Contains(keys, entry.Key) })
 }
 
 // Edit asks decide, once for each entry and in order, which value it is to have and whether it stays.

@@ -64,7 +64,7 @@ func TestRewriteLeavesOtherEntriesAndLines(t *testing.T) {
 		replaced, removed := rapid.SampledFrom(before.Entries).Draw(t, "replaced").Key, rapid.SampledFrom(before.Entries).Draw(t, "removed").Key
 		value := anyText.Draw(t, "value")
 
-		got, err := Rewrite([]byte(content), Standard, map[string]string{replaced: value}, []string{removed})
+		got, err := rewrite([]byte(content), Standard, map[string]string{replaced: value}, []string{removed})
 		require.NoError(t, err, content)
 
 		want := slices.DeleteFunc(before.Entries, func(e Entry) bool { return e.Key == removed })
@@ -96,7 +96,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		same, err := Rewrite([]byte(content), syntax, nil, nil)
+		same, err := Remove([]byte(content), syntax, nil)
 		require.NoError(t, err)
 		require.Equal(t, content, string(same))
 		if edited, err := Edit([]byte(content), syntax, func(e Entry) (string, bool) { return "v", e.Line%2 == 0 }); err == nil {

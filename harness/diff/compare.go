@@ -61,7 +61,8 @@ func (s Side) flinks() []flink {
 		i := slices.IndexFunc(flinks, func(f flink) bool { return f.Flink == label })
 		if i < 0 {
 			version, _, _ := strings.Cut(label, "+")
-			i, flinks = len(flinks), append(flinks, flink{Artefact: verdict.Artefact{Flink: label, Version: version}, root: s.Root})
+			i, flinks = len(flinks), append(flinks, flink{root: s.Root})
+			flinks[i].Flink, flinks[i].Version = label, version
 		}
 		return &flinks[i]
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"flinklab/harness/evidence"
 	"flinklab/harness/setting"
 	"flinklab/harness/verdict"
 )
@@ -30,7 +31,7 @@ func ended(outcome verdict.Outcome, refusal string) verdict.Run {
 // side holds a steady run beside the given ones, so that something is always compared.
 func side(version string, runs ...verdict.Run) Side {
 	s := Side{Results: verdict.Results{Root: "out-" + version}}
-	s.Artefacts = []verdict.Artefact{{Flink: version, Version: version, Catalogue: setting.NewCatalogue(nil)}}
+	s.Artefacts = []verdict.Artefact{{Artefact: evidence.Artefact{Flink: version, Version: version}, Catalogue: setting.NewCatalogue(nil)}}
 	for _, run := range append(runs, ran("steady", cell("k", "1", setting.File))) {
 		run.Flink = version
 		s.Runs = append(s.Runs, run)

@@ -7,12 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
-	"mvdan.cc/sh/v3/syntax"
+	"al.essio.dev/pkg/shellescape"
 )
 
 const (
@@ -64,7 +63,7 @@ type commandError struct {
 }
 
 func (e *commandError) Error() string {
-	return fmt.Sprintf("%s failed (%v):\n  $ %s%s", e.args[0], e.cause, pasteable(e.args), lastLines(e.output))
+	return fmt.Sprintf("%s failed (%v):\n  $ %s%s", e.args[0], e.cause, shellescape.QuoteCommand(e.args), lastLines(e.output))
 }
 
 func (e *commandError) Unwrap() error { return e.cause }
@@ -105,16 +104,4 @@ func lastLines(text string) string {
 		shown.WriteString("\n  " + line)
 	}
 	return shown.String()
-}
-
-func pasteable(args []string) string {
-	words := make([]string, len(args))
-	for i, arg := range args {
-		word, err := syntax.Quote(arg, syntax.LangBash)
-		if err != nil {
-			word = strconv.Quote(arg)
-		}
-		words[i] = word
-	}
-	return strings.Join(words, " ")
 }

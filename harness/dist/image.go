@@ -44,7 +44,7 @@ func (i image) get(ctx context.Context, s Store) (Flink, error) {
 		return Flink{}, fmt.Errorf("cannot get %s: %w", name, err)
 	}
 	entry, err := s.ensure(ctx, job{kind: imageKind, key: id, what: name, build: func(dir string) (string, error) {
-		stream, _, err := sandbox.CopyFlinkFromImage(ctx, id, true) // by id, as a tag can move
+		stream, err := sandbox.CopyFlinkFromImage(ctx, id, true) // by id, as a tag can move
 		if err != nil {
 			return "", err
 		}

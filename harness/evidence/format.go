@@ -15,6 +15,8 @@ const (
 	ManifestFile = "run.json"
 	MergedFile   = "merged.json"
 	DiffFile     = "diff.json"
+	SurveyFile   = "survey.json"
+	ExplainFile  = "explain.json"
 	RecordFile   = "record.json"
 	CatalogueDir = "catalogue"
 	ReproDir     = "repro"
@@ -125,6 +127,8 @@ type Failure struct {
 	Refusal bool `json:"refusal,omitempty"`
 	// Logs are where Flink's reason may stand, the likeliest first.
 	Logs []string `json:"logs,omitempty"`
+	// Sizes are the bytes that those logs had when they were saved.
+	Sizes map[string]int64 `json:"sizes,omitempty"`
 }
 
 func (f *Failure) Error() string { return f.What }

@@ -46,7 +46,10 @@ type Merged struct {
 // Find lists the runs that dir stands for: itself, the parts of a merged report, or the runs directly in it.
 func Find(dir string) ([]Folder, error) {
 	folder := Folder(dir)
-	if _, err := os.Stat(folder.Path(ManifestFile)); err == nil {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("%s is a file; name the run's folder", dir)
+	}
+	if folder.has(ManifestFile) {
 		return []Folder{folder}, nil
 	}
 	var found []Folder
@@ -54,12 +57,19 @@ func Find(dir string) ([]Folder, error) {
 	switch err := folder.ReadVersioned(MergedFile, &merged); {
 	case err == nil:
 		for _, part := range merged.Parts {
+			if !folder.has(part) {
+				return nil, fmt.Errorf("%s only points at the runs that it merged, and %s is gone", dir, folder.Path(part))
+			}
 			found = append(found, Folder(folder.Path(part)))
 		}
 	case errors.Is(err, fs.ErrNotExist):
-		manifests, _ := fs.Glob(os.DirFS(dir), "*/"+ManifestFile) // the pattern is well-formed
-		for _, manifest := range manifests {
-			found = append(found, Folder(folder.Path(path.Dir(manifest))))
+		entries, _ := os.ReadDir(dir) // no folder holds no run
+		for _, entry := range entries {
+			if child := Folder(folder.Path(entry.Name())); child.has(ManifestFile) {
+				found = append(found, child)
+			} else if options, _ := os.ReadDir(child.Path(CatalogueDir)); len(options) > 0 {
+				return nil, fmt.Errorf("%s holds a run that has lost its %s", child, ManifestFile)
+			}
 		}
 	default:
 		return nil, err
@@ -68,6 +78,11 @@ func Find(dir string) ([]Folder, error) {
 		return nil, fmt.Errorf("%s holds no saved run: there is no %s in it", dir, ManifestFile)
 	}
 	return found, nil
+}
+
+func (f Folder) has(name string) bool {
+	_, err := os.Stat(f.Path(name))
+	return err == nil
 }
 
 // Open reads a run's manifest and records.

@@ -67,7 +67,7 @@ func Create(dir string) (string, error) {
 
 // CheckReplaceable reports whether reports could be written to dir without hiding a run's own.
 func CheckReplaceable(dir string) error {
-	if _, err := os.Stat(Folder(dir).Path(ManifestFile)); dir != "" && err == nil {
+	if dir != "" && Folder(dir).has(ManifestFile) {
 		return fmt.Errorf("%s %w", dir, ErrOccupied)
 	}
 	return nil

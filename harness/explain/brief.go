@@ -4,9 +4,6 @@ package explain
 
 import "flinklab/harness/experiment"
 
-// BriefFile holds the Brief in a run's folder. It marks the run as an explanation.
-const BriefFile = "explain.json"
-
 // The kinds of finding, beside those that reports know: verdict.Refused, NotTested and NotExercised.
 const (
 	Overridden   = "overridden"

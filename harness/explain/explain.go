@@ -30,7 +30,7 @@ type Explanation struct {
 
 // IsIn reports whether a run's folder holds an explanation.
 func IsIn(folder evidence.Folder) bool {
-	_, err := os.Stat(folder.Path(BriefFile))
+	_, err := os.Stat(folder.Path(evidence.ExplainFile))
 	return err == nil
 }
 
@@ -52,7 +52,7 @@ type inquiry struct {
 // Load explains the run in a folder. Paths are relative to root.
 func Load(root string, folder evidence.Folder) (Explanation, error) {
 	var brief Brief
-	if err := folder.ReadJSON(BriefFile, &brief); err != nil {
+	if err := folder.ReadJSON(evidence.ExplainFile, &brief); err != nil {
 		return Explanation{}, err
 	}
 	saved, err := evidence.Open(folder)
@@ -64,7 +64,7 @@ func Load(root string, folder evidence.Folder) (Explanation, error) {
 		return Explanation{}, err
 	}
 	if len(results.Runs) != 1 || len(results.Artefacts) != 1 || saved.Manifest.Cases[0].Setup.Own == nil {
-		return Explanation{}, fmt.Errorf("%s has an %s, but not the one run that goes with it", folder, BriefFile)
+		return Explanation{}, fmt.Errorf("%s has an %s, but not the one run that goes with it", folder, evidence.ExplainFile)
 	}
 	q := &inquiry{
 		run: &results.Runs[0], setup: saved.Manifest.Cases[0].Setup, flink: results.Artefacts[0], catalogue: results.Artefacts[0].Catalogue,

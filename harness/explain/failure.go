@@ -28,14 +28,13 @@ func (q *inquiry) explainFailure() {
 		q.run.Refusal = nil
 		return
 	}
-	if q.run.Refusal == nil {
-		return
-	}
-	cause, _ := q.sight.Cause() // the judge has found it
-	if !q.setup.RunsTestJob() && needsOutside.MatchString(cause.Messages) {
+	cause, _ := q.sight.Cause() // without one there is no refusal
+	if q.sight.Record.Failure.Refusal && !q.setup.RunsTestJob() && needsOutside.MatchString(cause.Messages) {
 		finding := q.add(Input{}, CutOff, "the job failed before it had a graph, for want of a host or a file that the sandbox does not have: "+cause.Root, q.run.Evidence...)
 		finding.Advice = "explain it without the jar, and give what its code sets with --code KEY=VALUE"
 		q.run.Refusal = nil
+	}
+	if q.run.Refusal == nil {
 		return
 	}
 	finding := q.add(q.blamed(cause.Messages), verdict.Refused, cause.Root, q.run.Evidence...)

@@ -149,9 +149,10 @@ func (q *inquiry) scenarioArgs() []string {
 	return args[len(action):]
 }
 
-// goesToShell reports a value that a scenario may not hold, because Flink's scripts would have a shell expand it.
+// goesToShell reports a value that a scenario may not hold, because Flink would have a shell expand it.
 func goesToShell(key, value string) bool {
-	return strings.HasPrefix(key, "env.java.") && strings.ContainsAny(value, "$`;&|<>()'\"\\*?#\n")
+	_, found := setting.ShellActsOn(key, value, true)
+	return found
 }
 
 func unsafeInShell(s verdict.Setting) bool {

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -86,11 +85,8 @@ func (w Workshop) addArchives(ctx context.Context, k *Kit, uses []Use) error {
 	group.SetLimit(2)
 	for i, r := range rehearsals {
 		group.Go(func() error {
-			const longest = 5 * time.Minute
-			limited, cancel := context.WithTimeout(ctx, longest)
-			defer cancel()
 			var err error
-			entries[i], err = w.make(limited, k, "archive", "Making the class-data archive "+string(r.name)+" (once)",
+			entries[i], err = w.make(ctx, k, "archive", "Making the class-data archive "+string(r.name)+" (once)",
 				append([]string{string(r.name), k.Runtime.JDK().Key}, r.inputs...), func(b bench) error {
 					if err := r.run(b, "-XX:ArchiveClassesAtExit="+resultsDir+"/classes.jsa"); err != nil {
 						return err

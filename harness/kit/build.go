@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"flinklab/harness/cache"
 	"flinklab/harness/dist"
@@ -121,6 +122,9 @@ func (w Workshop) make(ctx context.Context, k *Kit, kind, title string, inputs [
 		}
 		done := w.Store.Progress.Step(title)
 		defer func() { done(err) }()
+		const longest = 10 * time.Minute
+		ctx, cancel := context.WithTimeout(ctx, longest)
+		defer cancel()
 		box, err := k.Runtime.Start(ctx, k.Mounts...)
 		if err != nil {
 			return err

@@ -73,7 +73,7 @@ func without(setup experiment.Setup, keys []string) (experiment.Setup, error) {
 	setup.Values = slices.DeleteFunc(slices.Clone(setup.Values), func(v experiment.Value) bool { return slices.Contains(keys, v.Key) })
 	setup.Files = slices.Clone(setup.Files)
 	for i, file := range setup.Files {
-		text, err := conffile.Rewrite([]byte(file.Text), conffile.SyntaxOf(file.Name), nil, keys)
+		text, err := conffile.Remove([]byte(file.Text), conffile.SyntaxOf(file.Name), keys)
 		if err != nil {
 			return setup, err
 		}

@@ -153,6 +153,7 @@ func TestProcessMemoryBesideItsPartsGetsAControl(t *testing.T) {
 func TestWhatFlinkCannotCarryIsRefusedByName(t *testing.T) {
 	for version, c := range map[string]experiment.Case{
 		"1.18.1": giving("a", experiment.YARNApplication, setting.CLI, "pipeline.name", "a #b"),
+		"1.19.3": giving("a", experiment.YARNPerJob, setting.Deploy, "containerized.master.env.A", "$(id)"),
 		"2.3.0":  giving("a", experiment.Standalone, setting.File, "env.java.opts.all", "$(id)"),
 	} {
 		_, err := Make(flink(version), []experiment.Case{c}, Options{})

@@ -10,7 +10,7 @@ import (
 	"flinklab/harness/evidence"
 	"flinklab/harness/kit"
 	"flinklab/harness/sandbox"
-	"flinklab/jobs"
+	"flinklab/harness/sqlfile"
 )
 
 const (
@@ -39,7 +39,7 @@ var (
 	// ownPaths changes only the lines of the job's files that the harness wrote, since a user's value may hold a path too.
 	ownPaths = strings.NewReplacer(
 		"\njar="+kit.JobJar+"\n", "\njar="+relativePaths.Replace(kit.JobJar)+"\n",
-		"PLAN "+jobs.Literal(cluster.StageDirs[1]+"/"+evidence.Plan), "PLAN "+jobs.Literal(outDir+"/"+evidence.Plan),
+		"PLAN "+sqlfile.Quote(cluster.StageDirs[1]+"/"+evidence.Plan), "PLAN "+sqlfile.Quote(outDir+"/"+evidence.Plan),
 	)
 	placeholders = map[string]string{cluster.ApplicationID: `"$(application)"`, javaHome: `"$JAVA_HOME"`}
 )

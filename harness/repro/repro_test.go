@@ -27,7 +27,7 @@ func mismatch(setup experiment.Setup, cell verdict.Setting) Mismatch {
 		Kit:      &kit.Kit{Release: release.Release{Version: semver.MustParse("1.19.3")}},
 		Case:     experiment.Case{Setup: setup},
 		Run:      verdict.Run{Scenario: "plain", Mode: string(setup.Mode), Outcome: verdict.Fail, Settings: []verdict.Setting{cell}},
-		Artefact: verdict.Artefact{Version: "1.19.3", SHA256: "c0ffee", JDK: "17.0.15"},
+		Artefact: verdict.Artefact{Artefact: evidence.Artefact{Version: "1.19.3", SHA256: "c0ffee", JDK: "17.0.15"}},
 	}
 }
 

@@ -132,7 +132,7 @@ func TestDockerRefusesUnfitImages(t *testing.T) {
 	_, err = sandbox.Open(t.Context(), sandbox.Options{Image: image, Offline: true})
 	require.ErrorContains(t, err, "it has no javac")
 
-	_, _, err = sandbox.CopyFlinkFromImage(t.Context(), image, true)
+	_, err = sandbox.CopyFlinkFromImage(t.Context(), image, true)
 	require.ErrorContains(t, err, "has no folder /opt/flink")
 }
 
@@ -143,7 +143,7 @@ func TestDockerCopiesFlinkFromAnImage(t *testing.T) {
 	require.NoError(t, os.Symlink("flink-9", filepath.Join(mount.Host, "current")))
 	image := commit(t, mount, "ENV FLINK_HOME=/opt/apache/current/")
 
-	stream, id, err := sandbox.CopyFlinkFromImage(t.Context(), image, true)
+	stream, err := sandbox.CopyFlinkFromImage(t.Context(), image, true)
 	require.NoError(t, err)
 	var names []string
 	for archive := tar.NewReader(stream); ; {
@@ -157,9 +157,8 @@ func TestDockerCopiesFlinkFromAnImage(t *testing.T) {
 	require.NoError(t, stream.Close())
 	assert.Equal(t, []string{"flink-9/", "flink-9/file"}, names)
 
-	same, err := sandbox.ImageID(t.Context(), image, true)
+	id, err := sandbox.ImageID(t.Context(), image, true)
 	require.NoError(t, err)
-	assert.Equal(t, id, same)
 	left, err := sandbox.API(t).ContainerList(t.Context(), client.ContainerListOptions{All: true, Filters: client.Filters{}.Add("ancestor", id)})
 	require.NoError(t, err)
 	assert.Empty(t, left.Items)

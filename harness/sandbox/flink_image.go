@@ -23,10 +23,10 @@ func ImageID(ctx context.Context, image string, offline bool) (string, error) {
 
 // CopyFlinkFromImage streams an image's FLINK_HOME, or else /opt/flink, as a tar archive with one
 // top folder. The image is not run. It pulls an image that is absent, unless offline.
-func CopyFlinkFromImage(ctx context.Context, image string, offline bool) (tar io.ReadCloser, imageID string, err error) {
+func CopyFlinkFromImage(ctx context.Context, image string, offline bool) (tar io.ReadCloser, err error) {
 	e, found, err := findImage(ctx, image, offline)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	home := "/opt/flink"
 	for _, entry := range found.Config.Env {
@@ -36,7 +36,7 @@ func CopyFlinkFromImage(ctx context.Context, image string, offline bool) (tar io
 	}
 	holder, err := e.create(ctx, found.ID, func(*container.HostConfig) {})
 	if err != nil {
-		return nil, "", fmt.Errorf("open the image %s: %w", image, err)
+		return nil, fmt.Errorf("open the image %s: %w", image, err)
 	}
 	remove := func() error { return e.remove(ctx, holder.GetContainerID()) }
 	content, err := e.copyFolder(ctx, holder.GetContainerID(), home)
@@ -44,9 +44,9 @@ func CopyFlinkFromImage(ctx context.Context, image string, offline bool) (tar io
 		err = fmt.Errorf("the image %s has no folder %s: name an image that holds Flink there, or sets FLINK_HOME", image, home)
 	}
 	if err != nil {
-		return nil, "", errors.Join(err, remove())
+		return nil, errors.Join(err, remove())
 	}
-	return heldStream{content, remove}, found.ID, nil
+	return heldStream{content, remove}, nil
 }
 
 func findImage(ctx context.Context, image string, offline bool) (*engine, client.ImageInspectResult, error) {

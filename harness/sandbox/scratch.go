@@ -27,11 +27,11 @@ type scratch struct {
 	lock *os.File
 }
 
-// scratchParent avoids /tmp, which is often held in memory.
-func scratchParent() string { return cmp.Or(os.Getenv("TMPDIR"), "/var/tmp") }
+// ScratchParent is where large temporary files go. It avoids /tmp, which is often held in memory.
+func ScratchParent() string { return cmp.Or(os.Getenv("TMPDIR"), "/var/tmp") }
 
 func newScratch() (*scratch, error) {
-	parent, err := realFolder(scratchParent())
+	parent, err := realFolder(ScratchParent())
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func unlockFolders(dir string) {
 
 // cleanScratch removes this user's scratch folders whose owner is dead.
 func cleanScratch() (removed []string, err error) {
-	entries, err := os.ReadDir(scratchParent())
+	entries, err := os.ReadDir(ScratchParent())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -102,7 +102,7 @@ func cleanScratch() (removed []string, err error) {
 		if info, err := entry.Info(); err != nil || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
 			continue
 		}
-		dir := filepath.Join(scratchParent(), entry.Name())
+		dir := filepath.Join(ScratchParent(), entry.Name())
 		lock, lockErr := lockFile(filepath.Join(dir, ownerFile), 0)
 		if lockErr != nil {
 			continue // alive, or not flinklab's

@@ -128,7 +128,8 @@ func unquote(text string) string {
 	return strings.ReplaceAll(text[1:len(text)-1], "''", "'")
 }
 
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+// Quote makes an SQL literal of any text.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
 // Edit asks decide, for each SET in order, which value it is to have and whether it stays.
 // All other statements keep their bytes, and their lines unless a new value holds a line break.
@@ -150,7 +151,7 @@ func Edit(content []byte, decide func(Statement) (value string, keep bool)) ([]b
 		}
 		out.Write(content[done:s.Start])
 		if done = s.End; keep {
-			out.WriteString("SET " + quote(s.Key) + " = " + quote(value))
+			out.WriteString("SET " + Quote(s.Key) + " = " + Quote(value))
 		} else if s.Terminated {
 			done += strings.IndexByte(code[s.End:], ';') + 1
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"html"
-	"io"
 	"net/url"
 	"regexp"
 	"slices"
@@ -50,21 +49,15 @@ func (v *Vault) known() []spelling {
 func (v *Vault) Scrub(text string) string { return v.scrub(text, true) }
 
 func (v *Vault) scrub(text string, commonToo bool) string {
-	scrubbed, _ := replaceSpellings(text, span{0, len(text)}, v.known(), commonToo)
-	return scrubbed
-}
-
-// replaceSpellings scrubs a part of a text. It reads on past the part's end to the end of a secret, and says how far.
-func replaceSpellings(text string, part span, spellings []spelling, commonToo bool) (scrubbed string, end int) {
 	type hit struct {
 		span
 		token string
 	}
 	var hits []hit
-	for _, s := range spellings {
-		for at := part.start; commonToo || !s.common; at++ {
+	for _, s := range v.known() {
+		for at := 0; commonToo || !s.common; at++ {
 			next := strings.Index(text[at:], s.text)
-			if at += next; next < 0 || at >= part.end {
+			if at += next; next < 0 {
 				break
 			}
 			if found := (span{at, at + len(s.text)}); !s.common || standsAlone(text, found) {
@@ -74,15 +67,14 @@ func replaceSpellings(text string, part span, spellings []spelling, commonToo bo
 	}
 	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Or(a.start-b.start, b.end-a.end) })
 	var out strings.Builder
-	done := part.start
+	done := 0
 	for _, h := range hits {
 		if h.start >= done {
 			out.WriteString(text[done:h.start] + h.token)
 			done = h.end
 		}
 	}
-	end = max(done, part.end)
-	return out.String() + text[done:end], end
+	return out.String() + text[done:]
 }
 
 // neighbourhood is how many bytes on each side tell whether a word stands alone.
@@ -96,40 +88,4 @@ var (
 func standsAlone(text string, s span) bool {
 	return !joinedBefore.MatchString(text[max(s.start-neighbourhood, 0):s.start]) &&
 		!joinedAfter.MatchString(text[s.end:min(s.end+neighbourhood, len(text))])
-}
-
-// Writer scrubs a stream as Scrub does a text, in constant memory. Close writes what it has held back,
-// and does not close out.
-func (v *Vault) Writer(out io.Writer) io.WriteCloser { return &scrubber{vault: v, out: out} }
-
-type scrubber struct {
-	vault   *Vault
-	out     io.Writer
-	pending string
-	written int // how many bytes of pending are there only as the neighbourhood of the rest
-}
-
-func (s *scrubber) Write(data []byte) (int, error) {
-	s.pending += string(data)
-	spellings, longest := s.vault.known(), 0
-	for _, spelling := range spellings {
-		longest = max(longest, len(spelling.text))
-	}
-	if err := s.flush(len(s.pending)-longest-neighbourhood, spellings); err != nil {
-		return 0, err
-	}
-	return len(data), nil
-}
-
-func (s *scrubber) Close() error { return s.flush(len(s.pending), s.vault.known()) }
-
-func (s *scrubber) flush(upTo int, spellings []spelling) error {
-	if upTo <= s.written {
-		return nil
-	}
-	scrubbed, end := replaceSpellings(s.pending, span{s.written, upTo}, spellings, true)
-	s.written = min(end, neighbourhood)
-	s.pending = s.pending[end-s.written:]
-	_, err := io.WriteString(s.out, scrubbed)
-	return err
 }

@@ -1,26 +1,18 @@
 package standin
 
 import (
-	"flag"
 	"fmt"
-	"io"
 	"os"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"flinklab/harness/conffile"
 )
-
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 // starred shows each token as a star.
 func starred(text string) string { return anyToken.ReplaceAllString(text, "*") }
@@ -130,26 +122,12 @@ func TestScrub(t *testing.T) {
 		`xa"b<c d'e&1x a\"b<c d'e&1 a%22b%3Cc+d%27e%261 a&#34;b&lt;c d&#39;e&amp;1 org.apache.flink is flink. 1 long-hush-2 long-hush`)))
 }
 
-func TestWriterScrubsAsScrubDoesHoweverTheStreamIsCut(t *testing.T) {
-	var vault Vault
-	secrets := []string{"flink", "long-hush", "long-hush-2", "two\nlines!"}
-	for _, secret := range secrets {
-		vault.Token(secret)
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(append(secrets, " ", ".", "a", "long-"))).Draw(t, "text"), "")
-		var out strings.Builder
-		writer := vault.Writer(&out)
-		for rest := text; rest != ""; {
-			n := rapid.IntRange(1, len(rest)).Draw(t, "chunk")
-			_, err := io.WriteString(writer, rest[:n])
-			require.NoError(t, err)
-			rest = rest[n:]
-		}
-		require.NoError(t, writer.Close())
-		require.Equal(t, vault.Scrub(text), out.String())
-		require.NotContains(t, out.String(), "hush")
-	})
+func TestTheTracerKnowsTheSameSecrets(t *testing.T) {
+	source, err := os.ReadFile("../../jobs/src/main/java/flinklab/tracer/Tracer.java")
+	require.NoError(t, err)
+	joined := regexp.MustCompile(`"\s+\+ "`).ReplaceAllString(string(source), "")
+	assert.Contains(t, joined, strconv.QuoteToASCII(secretKey.String()))
+	assert.Contains(t, joined, strconv.QuoteToASCII(aboutSecrets.String()))
 }
 
 func FuzzVault(f *testing.F) {

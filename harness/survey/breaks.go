@@ -34,12 +34,13 @@ func (r *rounds) learnBreak(variant string, pool []*inquiry, seen round) {
 		why, file = why+": "+cause.Root, cause.Log
 	}
 	file = path.Join(seen.folder, file)
+	refused := failure.Refusal && !cause.OfMachine()
 	var named []*inquiry
-	if failure.Refusal {
+	if refused {
 		named = namedIn(cause.Messages, pool)
 	}
 	// These may just have lost their last layer that counts.
-	needed := only(pool, func(q *inquiry) bool { return failure.Refusal && q.Required && len(q.row.Order) > 0 })
+	needed := only(pool, func(q *inquiry) bool { return refused && q.Required && len(q.row.Order) > 0 })
 	switch {
 	case len(pool) == 0:
 		r.health[variant] = untried
@@ -56,8 +57,8 @@ func (r *rounds) learnBreak(variant string, pool []*inquiry, seen round) {
 		}
 	case len(pool) == 1:
 		// A crash or a timeout may be the machine's doing, so it has to happen twice.
-		if pool[0].crashes++; failure.Refusal || pool[0].crashes > 1 {
-			pool[0].blame(why, file, failure.Refusal)
+		if pool[0].crashes++; refused || pool[0].crashes > 1 {
+			pool[0].blame(why, file, refused)
 		}
 	case len(needed) > 0:
 		for _, q := range needed {

@@ -65,7 +65,7 @@ func (q *inquiry) learnRead(s sighting) {
 		q.row.Variant, q.split = q.variant(), q.split || len(s.fits) > 1
 		q.row.Evidence = append(q.row.Evidence, s.Evidence[0])
 		for _, part := range s.Parts {
-			reader := role(part.Where)
+			reader := witness.RoleOf(part.Where)
 			// This code read the layer while the earlier winner was still there, so it never lost to that one.
 			if slices.Contains(q.beside, verdict.Part{Where: part.Where, Winner: part.Winner, Reader: part.Reader}) {
 				reader, q.split = reader+"'s "+className(part.Reader), true
@@ -131,7 +131,7 @@ func (q *inquiry) compare(winner setting.Layer, traced sighting) {
 	if len(traced.fits) > 0 && !slices.Contains(traced.fits, winner) {
 		part := traced.Parts[0]
 		q.row.Disagreements = append(q.row.Disagreements,
-			fmt.Sprintf("the measurement shows %s, but the %s last read %s, in %s", winner, role(part.Where), part.Winner, part.Reader))
+			fmt.Sprintf("the measurement shows %s, but the %s last read %s, in %s", winner, witness.RoleOf(part.Where), part.Winner, part.Reader))
 	}
 }
 

@@ -25,7 +25,7 @@ type saved struct {
 
 func open(folder evidence.Folder, prefix string) (*saved, error) {
 	var plan Plan
-	if err := folder.ReadJSON(PlanFile, &plan); err != nil {
+	if err := folder.ReadJSON(evidence.SurveyFile, &plan); err != nil {
 		return nil, err
 	}
 	s := &saved{folder: folder, prefix: prefix, settings: map[string][]verdict.Setting{}}
@@ -41,7 +41,7 @@ func open(folder evidence.Folder, prefix string) (*saved, error) {
 		rounds := newRounds(place, catalogue)
 		for _, q := range rounds.inquiries {
 			if q.open() && (len(q.Variants) == 0 || (q.Measured && q.subject.Entry == nil)) {
-				return nil, fmt.Errorf("%s is damaged: it does not say how %s was tried", folder.Path(PlanFile), q.Key)
+				return nil, fmt.Errorf("%s is damaged: it does not say how %s was tried", folder.Path(evidence.SurveyFile), q.Key)
 			}
 		}
 		s.places = append(s.places, rounds)
@@ -81,7 +81,7 @@ func Load(results *verdict.Results, dirs ...string) (*verdict.Survey, error) {
 			return nil, err
 		}
 		for _, folder := range folders {
-			if _, err := os.Stat(folder.Path(PlanFile)); errors.Is(err, fs.ErrNotExist) {
+			if _, err := os.Stat(folder.Path(evidence.SurveyFile)); errors.Is(err, fs.ErrNotExist) {
 				other = folder
 				continue
 			}

@@ -162,9 +162,6 @@ func behind(lookup witness.Event, subject witness.Subject, given []experiment.Va
 	return ""
 }
 
-// role is "taskmanager" for the process taskmanager-2.
-func role(process string) string { return strings.TrimRight(process, "-0123456789") }
-
 // className is "Task" for the method org.apache.flink.runtime.taskmanager.Task.run.
 func className(method string) string {
 	return strings.TrimPrefix(path.Ext(strings.TrimSuffix(method, path.Ext(method))), ".")

@@ -11,9 +11,6 @@ import (
 	"flinklab/harness/setting"
 )
 
-// PlanFile holds the Plan in a run's folder, and marks that run as a survey.
-const PlanFile = "survey.json"
-
 // Plan is what a survey sets out to do.
 type Plan struct {
 	Places []Place `json:"places"`

@@ -20,7 +20,7 @@ func Run(ctx context.Context, runner Runner, plan Plan) error {
 		return err
 	}
 	folder := evidence.Folder(runner.Folder())
-	if err := folder.WriteJSON(PlanFile, plan); err != nil {
+	if err := folder.WriteJSON(evidence.SurveyFile, plan); err != nil {
 		return err
 	}
 	s, err := open(folder, ".")

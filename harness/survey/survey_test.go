@@ -208,7 +208,7 @@ func TestMerging(t *testing.T) {
 	assert.Equal(t, "ordered session > default", answer(rows["pool.option-0"]))
 	assert.Equal(t, "ordered code > default", answer(rows["pool.option-1"]))
 
-	require.NoError(t, os.Remove(second.folder.Path(PlanFile)))
+	require.NoError(t, os.Remove(second.folder.Path(evidence.SurveyFile)))
 	_, err := Load(&results, first.Folder(), second.Folder())
 	require.ErrorContains(t, err, "cannot be merged")
 }

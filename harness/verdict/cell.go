@@ -101,9 +101,7 @@ func (j *judge) measure(c *cell, watch experiment.Watch, s scene) error {
 		return err
 	}
 	c.Observed, c.Value = measurement.Value, setting.Humane(measurement.Value, c.Unit)
-	for _, fact := range measurement.Beside {
-		c.Beside = append(c.Beside, Fact(fact))
-	}
+	c.Beside = measurement.Beside
 	if err := j.offerMeasuredDefault(c, watch); err != nil {
 		return err
 	}
@@ -139,7 +137,7 @@ func (j *judge) offerMeasuredDefault(c *cell, watch experiment.Watch) error {
 			return errors.New("the control run, which shows the default, has no evidence")
 		}
 		if control.Record.Failure != nil {
-			if control.Record.Failure.Refusal {
+			if cause, found := control.Cause(); control.Record.Failure.Refusal && found && !cause.OfMachine() {
 				return nil // Flink does not run without the setting, so there is no default to mistake a layer for
 			}
 			return fmt.Errorf("the control run, which shows the default, failed: %s", control.Record.Failure.What)

@@ -36,10 +36,7 @@ func Load(root string, dirs ...string) (Results, error) {
 			shards = append(shards, j.saved.Manifest.Shard)
 			for _, run := range j.runs() {
 				if place, seen := places[run.ID]; seen {
-					if earlier := results.Runs[place]; slices.Contains([]Outcome{Fail, Error}, earlier.Outcome) {
-						run.Notes = append(run.Notes, fmt.Sprintf("it replaces an earlier run that ended as %s, in %s", earlier.Outcome, earlier.Folder))
-					}
-					results.Runs[place] = run
+					results.Runs[place] = later(results.Runs[place], run)
 				} else {
 					places[run.ID], results.Runs = len(results.Runs), append(results.Runs, run)
 				}
@@ -51,6 +48,17 @@ func Load(root string, dirs ...string) (Results, error) {
 		slices.SortStableFunc(results.Runs, func(a, b Run) int { return strings.Compare(a.Scenario, b.Scenario) })
 	}
 	return results, nil
+}
+
+// later chooses between two runs of one case. One without evidence never replaces one that finished.
+func later(first, second Run) Run {
+	if first.Folder != "" && second.Reason == notRun {
+		return first
+	}
+	if first.Outcome == Fail || first.Outcome == Error {
+		second.Notes = append(second.Notes, fmt.Sprintf("it replaces an earlier run that ended as %s, in %s", first.Outcome, first.Folder))
+	}
+	return second
 }
 
 // LoadOwn judges the one run in dir. A shard is then whole by itself.
@@ -95,7 +103,7 @@ func openJudge(folder evidence.Folder, root string) (*judge, error) {
 		return nil, err
 	}
 	for _, a := range saved.Manifest.Artefacts {
-		artefact := Artefact{Flink: a.Flink, Version: a.Version, Source: a.Source, SHA256: a.SHA256, Runtime: a.Runtime, JDK: a.JDK, Hadoop: a.Hadoop}
+		artefact := Artefact{Artefact: a}
 		data, err := os.ReadFile(folder.Path(evidence.CatalogueFile(a.Flink)))
 		if err == nil {
 			artefact.Catalogue, err = setting.ParseCatalogue(data)

@@ -88,7 +88,7 @@ func (c *cell) lacksCheckpoints(s scene) bool {
 func (c *cell) shareWin(matches []int, trace *witness.Trace) {
 	given := slices.DeleteFunc(slices.Clone(matches), func(i int) bool { return c.candidates[i].Layer == setting.Default })
 	if len(given) < len(matches) && c.wasRead(given[0], trace) {
-		matches, c.Beside = given, append(c.Beside, Fact{"the same as", "the default"})
+		matches, c.Beside = given, append(c.Beside, witness.Fact{Name: "the same as", Value: "the default"})
 	}
 	c.Winner = Tie
 	if layer, err := c.layerOf(matches, c.Value); err == nil {

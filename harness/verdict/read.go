@@ -51,7 +51,7 @@ func (j *judge) read(c *cell, s scene) error {
 	if slices.ContainsFunc(c.Parts, func(part Part) bool { return part.Winner != c.Winner }) {
 		var each []string
 		for _, part := range c.Parts {
-			each = append(each, fmt.Sprintf("%s: %s", strings.TrimRight(part.Where, "-0123456789"), part.Observed))
+			each = append(each, fmt.Sprintf("%s: %s", witness.RoleOf(part.Where), part.Observed))
 		}
 		c.Winner, c.WinningKey, c.Value = setting.Split, "", strings.Join(slices.Compact(each), ", ")
 		c.Observed = c.Value

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"flinklab/harness/evidence"
 	"flinklab/harness/setting"
 )
 
@@ -50,6 +51,26 @@ func (r recording) replace(file, old, text string, n int) recording {
 func (r recording) remove(file string) recording {
 	r.t.Helper()
 	require.NoError(r.t, os.Remove(filepath.Join(r.dir, file)))
+	return r
+}
+
+// failWith makes a submission end as if its client had thrown this.
+func (r recording) failWith(submission, message string) recording {
+	r.t.Helper()
+	log := "java.io.IOException: " + message + "\n"
+	require.NoError(r.t, os.WriteFile(filepath.Join(r.dir, submission, "why.log"), []byte(log), 0o644))
+	return r.change(submission, func(record *evidence.Record) {
+		record.Failure = &evidence.Failure{What: "it ended", Refusal: true, Logs: []string{"why.log"}, Sizes: map[string]int64{"why.log": int64(len(log))}}
+	})
+}
+
+func (r recording) change(submission string, edit func(*evidence.Record)) recording {
+	r.t.Helper()
+	var record evidence.Record
+	folder := evidence.Folder(filepath.Join(r.dir, submission))
+	require.NoError(r.t, folder.ReadJSON(evidence.RecordFile, &record))
+	edit(&record)
+	require.NoError(r.t, folder.WriteJSON(evidence.RecordFile, record))
 	return r
 }
 
@@ -137,6 +158,10 @@ func TestADerivedDefaultNeedsItsControl(t *testing.T) {
 	assert.Equal(t, []any{setting.Default, "128"}, []any{derived.Layer, derived.Value})
 	control := strings.TrimPrefix(derived.Origin, "control run ")
 	assert.Equal(t, Inconclusive, r.remove(control+"/rest/job.json").cell("standalone", key).Outcome)
+
+	for message, want := range map[string]Outcome{"the option is required": Pass, "No space left on device": Inconclusive} {
+		assert.Equal(t, want, copyOf(t, "sample").failWith(control, message).cell("standalone", key).Outcome, message)
+	}
 }
 
 func TestTracedKeys(t *testing.T) {
@@ -157,6 +182,10 @@ func TestTracedKeys(t *testing.T) {
 	} {
 		assert.Equal(t, want, damaged.cell("standalone", heartbeat).brief())
 	}
+	uncollected := copyOf(t, "sample").change("standalone", func(record *evidence.Record) {
+		record.Traces = slices.DeleteFunc(record.Traces, func(file string) bool { return strings.HasSuffix(taskManager, file) })
+	}).cell("standalone", heartbeat)
+	assert.Equal(t, []any{Inconclusive, "the taskmanager's trace was not collected"}, []any{uncollected.Outcome, uncollected.Reason})
 }
 
 func TestRefusalsAndKnownBugs(t *testing.T) {
@@ -175,6 +204,37 @@ func TestRefusalsAndKnownBugs(t *testing.T) {
 	assert.Equal(t, "known setter 8", r.cell("FLINK-38770", parallelism).brief())
 	fixed := r.replace(r.run("FLINK-38770").Folder+"/rest/job.json", `"parallelism":8`, `"parallelism":9`, -1).run("FLINK-38770")
 	assert.Equal(t, []any{Pass, true}, []any{fixed.Outcome, fixed.Fixed})
+}
+
+func TestOnlyFlinksOwnWholeWordsFailARefusal(t *testing.T) {
+	const name = "key-twice"
+	ending := func(message string) recording { return copyOf(t, "2.3.0").failWith(name, message) }
+	assert.Equal(t, Fail, ending("other words").run(name).Outcome)
+	assert.Equal(t, Error, ending("No space left on device").run(name).Outcome)
+	assert.Equal(t, Inconclusive, ending("found duplicate key").replace(name+"/why.log", "duplicate key", "", 1).run(name).Outcome)
+
+	const expected = `"refused": "found duplicate key"`
+	assert.Equal(t, Known, ending("other words").replace("run.json", expected, expected+`, "bug": "X"`, 1).run(name).Outcome)
+	assert.Equal(t, Fail, ending("other words").replace("run.json", expected, expected+`, "bug": "X", "bug_winner": "file"`, 1).run(name).Outcome)
+}
+
+func TestAnIsolatedCellOutlivesTheFirstCellsCluster(t *testing.T) {
+	r := copyOf(t, "report")
+	require.NoError(t, os.CopyFS(filepath.Join(r.dir, "case-3-2"), os.DirFS(filepath.Join(r.dir, "case-3"))))
+	r.change("case-3", func(record *evidence.Record) {
+		record.Only, record.Failure = parallelism, &evidence.Failure{What: "killed"}
+	})
+	r.change("case-3-2", func(record *evidence.Record) { record.Only = memory })
+	assert.Equal(t, []Outcome{Error, Error, Pass}, []Outcome{r.run("case-3").Outcome, r.cell("case-3", parallelism).Outcome, r.cell("case-3", memory).Outcome})
+}
+
+func TestACaseThatNeverRanReplacesNone(t *testing.T) {
+	first := copyOf(t, "report").replace("case-3/rest/job.json", `"parallelism":3`, `"parallelism":5`, -1)
+	for want, second := range map[Outcome]recording{Fail: copyOf(t, "report").remove("case-3/record.json"), Pass: copyOf(t, "report")} {
+		merged, err := Load(".", first.dir, second.dir)
+		require.NoError(t, err)
+		assert.Equal(t, want, merged.Runs[2].Outcome)
+	}
 }
 
 func TestACutFileNeverGivesAnotherVerdict(t *testing.T) {

@@ -3,7 +3,9 @@ package verdict
 import (
 	"time"
 
+	"flinklab/harness/evidence"
 	"flinklab/harness/setting"
+	"flinklab/harness/witness"
 )
 
 // Outcome is the verdict on a setting, or on a run of several.
@@ -42,16 +44,9 @@ type Results struct {
 	Runs       []Run      `json:"runs"`
 }
 
-// Artefact is one Flink under test, and what it ran on.
+// Artefact is one Flink under test, with its options.
 type Artefact struct {
-	Flink   string `json:"flink"` // the label that runs carry: the version, plus "+digest" unless it is a published release
-	Version string `json:"version"`
-	Source  string `json:"source"`
-	SHA256  string `json:"sha256"`
-	Runtime string `json:"runtime"`
-	JDK     string `json:"jdk"`
-	Hadoop  string `json:"hadoop,omitempty"`
-
+	evidence.Artefact
 	Catalogue *setting.Catalogue `json:"-"` // nil when the saved one is missing
 }
 
@@ -77,7 +72,7 @@ type Run struct {
 	Repro       string    `json:"repro,omitempty"`    // the folder that shows a mismatch without flinklab
 	Settings    []Setting `json:"settings"`
 
-	TaskManager *TaskManager `json:"taskmanager,omitempty"`
+	TaskManager *witness.Layout `json:"taskmanager,omitempty"`
 }
 
 // Refusal is Flink's own word that it will not run a submission, and what the scenario expected of that.
@@ -88,23 +83,23 @@ type Refusal struct {
 
 // Setting is one cell: one setting in one run.
 type Setting struct {
-	Key        string        `json:"key"`            // as the user spelt it
-	Name       string        `json:"name"`           // the same for rival keys and old names
-	Observed   string        `json:"observed"`       // in bytes or milliseconds where it has a unit
-	Unit       string        `json:"unit,omitempty"` // "bytes" or "ms"
-	Value      string        `json:"value"`          // the same in the winning layer's spelling
-	Winner     setting.Layer `json:"winner"`         // empty when undecided
-	WinningKey string        `json:"winning_key,omitempty"`
-	Priority   string        `json:"priority"`
-	Grade      Grade         `json:"grade"`
-	Expected   string        `json:"expected"` // a layer or a priority
-	Outcome    Outcome       `json:"outcome"`
-	Reason     string        `json:"reason,omitempty"`
-	Evidence   []string      `json:"evidence"`
-	Layers     []LayerValue  `json:"layers"`
-	Parts      []Part        `json:"parts,omitempty"`    // for each operator or process, where they differ or were read
-	Declared   []Declaration `json:"declared,omitempty"` // echoes, which never decide
-	Beside     []Fact        `json:"beside,omitempty"`   // related measurements, such as YARN's grant
+	Key        string         `json:"key"`            // as the user spelt it
+	Name       string         `json:"name"`           // the same for rival keys and old names
+	Observed   string         `json:"observed"`       // in bytes or milliseconds where it has a unit
+	Unit       string         `json:"unit,omitempty"` // "bytes" or "ms"
+	Value      string         `json:"value"`          // the same in the winning layer's spelling
+	Winner     setting.Layer  `json:"winner"`         // empty when undecided
+	WinningKey string         `json:"winning_key,omitempty"`
+	Priority   string         `json:"priority"`
+	Grade      Grade          `json:"grade"`
+	Expected   string         `json:"expected"` // a layer or a priority
+	Outcome    Outcome        `json:"outcome"`
+	Reason     string         `json:"reason,omitempty"`
+	Evidence   []string       `json:"evidence"`
+	Layers     []LayerValue   `json:"layers"`
+	Parts      []Part         `json:"parts,omitempty"`    // for each operator or process, where they differ or were read
+	Declared   []Declaration  `json:"declared,omitempty"` // echoes, which never decide
+	Beside     []witness.Fact `json:"beside,omitempty"`   // related measurements, such as YARN's grant
 }
 
 // LayerValue is what one layer gave.
@@ -130,25 +125,4 @@ type Declaration struct {
 	Value    string `json:"value"`
 	Agrees   bool   `json:"agrees"`
 	Evidence string `json:"evidence"`
-}
-
-// Fact is a measurement shown beside a setting.
-type Fact struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-}
-
-// TaskManager is how the first TaskManager was really laid out.
-type TaskManager struct {
-	ProcessBytes int64        `json:"process_bytes"`
-	Memory       []MemoryPart `json:"memory"` // they add up to ProcessBytes
-	JVMFlags     []string     `json:"jvm_flags,omitempty"`
-	GrantedMB    int64        `json:"yarn_granted_mb,omitempty"`
-	GrantedCores int64        `json:"yarn_granted_vcores,omitempty"`
-}
-
-// MemoryPart is one slice of a TaskManager's memory.
-type MemoryPart struct {
-	Name  string `json:"name"`
-	Bytes int64  `json:"bytes"`
 }

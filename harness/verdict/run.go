@@ -40,11 +40,14 @@ func (j *judge) run(c experiment.Case) Run {
 		j.describeRun(&run, c, first)
 		c = j.withOwnCode(c, first)
 	}
-	whole := run.Outcome
+	whole, isolated := run.Outcome, ran && first.Record.Only != ""
+	if isolated {
+		whole = "" // what became of the first cell's cluster says nothing of the others
+	}
 	for _, watch := range c.Watches {
 		cell := j.blankCell(c, watch)
 		own, found := first, ran
-		if ran && first.Record.Only != "" {
+		if isolated {
 			own, found = j.scene(c.ID, watch.Key)
 		}
 		switch {
@@ -53,7 +56,9 @@ func (j *judge) run(c experiment.Case) Run {
 		case !found:
 			cell.Outcome, cell.Reason = Inconclusive, notRun
 		case own.Record.Failure != nil:
-			cell.Outcome, cell.Reason = Error, own.Record.Failure.What
+			var alone Run
+			j.judgeFailure(&alone, c, own)
+			cell.Outcome, cell.Reason = alone.Outcome, alone.Reason
 		default:
 			j.decide(&cell, c, watch, own)
 		}
@@ -96,18 +101,14 @@ func (j *judge) describeRun(run *Run, c experiment.Case, s scene) {
 	if record.Failure != nil {
 		j.judgeFailure(run, c, s)
 	} else if layout, found := s.Layout(); found {
-		run.TaskManager = &TaskManager{ProcessBytes: layout.ProcessBytes, JVMFlags: layout.JVMFlags, GrantedMB: layout.GrantedMB, GrantedCores: layout.GrantedCores}
-		for _, part := range layout.Parts {
-			run.TaskManager.Memory = append(run.TaskManager.Memory, MemoryPart(part))
-		}
+		run.TaskManager = &layout
 	}
 	if record.Failure == nil && c.Refused != "" {
 		run.Outcome, run.Reason = Fail, fmt.Sprintf("Flink was to refuse with %q, but it ran the job", c.Refused)
 		run.Refusal, run.Evidence = &Refusal{Expected: c.Refused}, j.paths(s.name, evidence.Job)
-	}
-	// A refusal that nobody foresaw may have any cause, so only a bug that is listed as one covers it.
-	if run.Refusal != nil && ((run.Outcome == Fail && c.Bug != "") || (run.Outcome == Error && c.BugWinner == experiment.Refused)) {
-		run.Outcome = Known
+		if c.Bug != "" && c.BugWinner != experiment.Refused {
+			run.Outcome = Known
+		}
 	}
 }
 
@@ -123,17 +124,28 @@ func (j *judge) judgeFailure(run *Run, c experiment.Case, s scene) {
 	if found {
 		run.Reason, run.Evidence = failure.What+": "+cause.Root, j.paths(s.name, cause.Log)
 	}
+	if !failure.Refusal {
+		return
+	}
+	damage := s.CheckLogs()
 	switch {
-	case !failure.Refusal:
+	case found && c.Refused != "" && strings.Contains(oneLine(cause.Messages), oneLine(c.Refused)):
+		run.Outcome, run.Reason = Pass, ""
+	case damage != nil:
+		run.Outcome, run.Reason = Inconclusive, failure.What+", and "+damage.Error()
+		return
 	case !found && c.Refused != "":
 		run.Outcome, run.Reason = Inconclusive, failure.What+", and no saved log holds Flink's message"
-	case found:
-		run.Refusal = &Refusal{Message: cause.Root, Expected: c.Refused}
-		if c.Refused != "" && strings.Contains(oneLine(cause.Messages), oneLine(c.Refused)) {
-			run.Outcome, run.Reason = Pass, ""
-		} else if c.Refused != "" {
-			run.Outcome, run.Reason = Fail, fmt.Sprintf("Flink was to refuse with %q, but it refused with: %s", c.Refused, cause.Root)
-		}
+		return
+	case !found || cause.OfMachine():
+		return
+	case c.Refused != "":
+		run.Outcome, run.Reason = Fail, fmt.Sprintf("Flink was to refuse with %q, but it refused with: %s", c.Refused, cause.Root)
+	}
+	run.Refusal = &Refusal{Message: cause.Root, Expected: c.Refused}
+	// A refusal that nobody foresaw may have any cause, so only a bug that is listed as one covers it.
+	if (run.Outcome == Fail && excuses(c, experiment.Refused)) || (run.Outcome == Error && c.BugWinner == experiment.Refused) {
+		run.Outcome = Known
 	}
 }
 

@@ -49,21 +49,13 @@ type SurveyReader struct {
 // Ranking spells the order, as in "code > cli > default". A split option has one for each of its readers.
 func (r SurveyRow) Ranking() string {
 	if len(r.Readers) == 0 {
-		return ranking(r.Order)
+		return setting.Join(r.Order, " > ")
 	}
 	each := make([]string, len(r.Readers))
 	for i, reader := range r.Readers {
-		each[i] = ranking(reader.Order) + " in the " + strings.Join(reader.Processes, ", ")
+		each[i] = setting.Join(reader.Order, " > ") + " in the " + strings.Join(reader.Processes, ", ")
 	}
 	return strings.Join(each, "; ")
-}
-
-func ranking(layers []setting.Layer) string {
-	names := make([]string, len(layers))
-	for i, layer := range layers {
-		names[i] = string(layer)
-	}
-	return strings.Join(names, " > ")
 }
 
 // Coverage is how far a survey got in one mode of one Flink.

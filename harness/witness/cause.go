@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"regexp"
@@ -35,6 +36,24 @@ func (s *Sight) Cause() (Cause, bool) {
 		}
 	}
 	return plain, plain.Log != ""
+}
+
+// machineTrouble is what a JVM says when the machine, or a process that hangs, has let it down.
+var machineTrouble = regexp.MustCompile(`No space left on device|Disk quota exceeded|Too many open files|Cannot allocate memory|` +
+	`unable to create (new )?native thread|insufficient memory for the Java Runtime|Could not reserve enough space|TimeoutException|ConnectException`)
+
+// OfMachine reports whether the failure says nothing of the configuration.
+func (c Cause) OfMachine() bool { return machineTrouble.MatchString(c.Messages) }
+
+// CheckLogs reports a log behind the failure that has lost some of its text since it was saved.
+func (s *Sight) CheckLogs() error {
+	for _, log := range s.Record.Failure.Logs {
+		size := s.Record.Failure.Sizes[log]
+		if info, err := os.Stat(s.Folder.Path(log)); size > 0 && (err != nil || info.Size() < size) {
+			return fmt.Errorf("%s is missing or cut off", log)
+		}
+	}
+	return nil
 }
 
 func (s *Sight) tail(log string) string {

@@ -39,7 +39,7 @@ func (e Event) Place() (class, origin string) {
 func (e Event) Before(other Event) bool { return e.Process == other.Process && e.order < other.order }
 
 // Role is the kind of process, such as "taskmanager".
-func (e Event) Role() string { return strings.TrimRight(e.Process, "-0123456789") }
+func (e Event) Role() string { return RoleOf(e.Process) }
 
 // CodeValues lists what the job's main method set, each once. What Flink wrote on its own behalf is left out.
 func (t *Trace) CodeValues(catalogue *setting.Catalogue) []CodeValue {

@@ -18,9 +18,12 @@ func sightOf(t *testing.T, record evidence.Record, file string, lines ...string)
 	return sight
 }
 
+const clientTrace = "trace/client-1.jsonl"
+
+var clientAlone = evidence.Record{Setup: experiment.Setup{Environment: "local"}, Traces: []string{clientTrace}}
+
 func TestReadsThatDecideNothingAreSetAside(t *testing.T) {
-	const file = "trace/client-1.jsonl"
-	trace, err := sightOf(t, evidence.Record{Traces: []string{file}}, file, `{"event":"hooked"}`,
+	trace, err := sightOf(t, clientAlone, clientTrace, `{"event":"hooked"}`,
 		`{"event":"read","key":"a","value":"1","by":"org.apache.flink.api.common.ExecutionConfig.configure"}`,
 		`{"event":"write","key":"a","value":"2","by":"org.apache.flink.api.common.ExecutionConfig.setA"}`,
 		`{"event":"read","key":"b","value":"3","by":"org.apache.flink.User.use"}`,
@@ -47,4 +50,28 @@ func TestAFlagThatTwoKeysGive(t *testing.T) {
 	both, err := Resolve("env.java.opts.all", nil).Measure(sightOf(t, record, file, "-Da", "-Da", main))
 	require.NoError(t, err)
 	assert.Equal(t, "-Da", both.Value)
+}
+
+func FuzzTrace(f *testing.F) {
+	f.Add(`{"event":"hooked"}{"event":"read","key":"a","value":"1"}{"event":"end"}`)
+	f.Add(`{"event":"hooked"}{"event":"call","by":"a.setRestartStrategy","value":"NoRestartStrategyConfiguration","at":"A(null:-1)"}{"event":"end"}`)
+	f.Add(`{"event":"hooked"}{"event":"read","key":"a","val`)
+	f.Fuzz(func(t *testing.T, text string) {
+		trace, err := sightOf(t, clientAlone, clientTrace, text).Trace()
+		if err != nil {
+			return
+		}
+		trace.CodeValues(nil)
+		assert.LessOrEqual(t, len(trace.LastReads([]string{"a"})), 1, "one process has one last read")
+	})
+}
+
+func FuzzLaunch(f *testing.F) {
+	f.Add("-Xmx1\norg.apache.flink.Main\n-D\njobmanager.memory.heap.size=1b\n-Djobmanager.memory.off-heap.size=2b\n" +
+		"jobmanager.memory.jvm-metaspace.size=3b\njobmanager.memory.jvm-overhead.max=4b")
+	f.Add("-Xmx1\norg.apache.fl")
+	f.Fuzz(func(t *testing.T, args string) {
+		measurement, err := jobManagerMemory(sightOf(t, evidence.Record{}, "jvm/jobmanager-1.args", args))
+		assert.Equal(t, err != nil, measurement.Value == "", "a size, or else a reason")
+	})
 }

@@ -36,7 +36,10 @@ type Measurement struct {
 type Part struct{ Vertex, Name, Value string }
 
 // Fact is a related measurement.
-type Fact struct{ Name, Value string }
+type Fact struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
 
 // document parses a JSON file of the submission.
 func (s *Sight) document(file string) (gjson.Result, error) {

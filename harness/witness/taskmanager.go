@@ -125,16 +125,17 @@ func grantedMemory(s *Sight) (Measurement, error) {
 
 // Layout is how the first TaskManager's memory is divided, and what it was started with.
 type Layout struct {
-	ProcessBytes            int64
-	Parts                   []MemoryPart
-	JVMFlags                []string
-	GrantedMB, GrantedCores int64
+	ProcessBytes int64        `json:"process_bytes"`
+	Memory       []MemoryPart `json:"memory"` // they add up to ProcessBytes
+	JVMFlags     []string     `json:"jvm_flags,omitempty"`
+	GrantedMB    int64        `json:"yarn_granted_mb,omitempty"`
+	GrantedCores int64        `json:"yarn_granted_vcores,omitempty"`
 }
 
 // MemoryPart is one slice of a Layout.
 type MemoryPart struct {
-	Name  string
-	Bytes int64
+	Name  string `json:"name"`
+	Bytes int64  `json:"bytes"`
 }
 
 // memoryParts names each slice for people, in REST's reply, and on a TaskManager's command line.
@@ -158,7 +159,7 @@ func (s *Sight) Layout() (Layout, bool) {
 	memory := all[0].Get("memoryConfiguration")
 	layout := Layout{ProcessBytes: memory.Get("totalProcessMemory").Int()}
 	for _, part := range memoryParts {
-		layout.Parts = append(layout.Parts, MemoryPart{part.name, memory.Get(part.field).Int()})
+		layout.Memory = append(layout.Memory, MemoryPart{part.name, memory.Get(part.field).Int()})
 	}
 	if launch, err := s.launch("taskmanager"); err == nil {
 		layout.JVMFlags = launch.sizingFlags()

@@ -9,6 +9,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"flinklab/harness/experiment"
 )
 
 // Event is one line of the tracer's output.
@@ -52,6 +54,11 @@ func (s *Sight) Trace() (*Trace, error) {
 	if len(s.Record.Traces) == 0 {
 		return nil, errors.New("no process was traced")
 	}
+	for _, role := range s.rolesThatRan() {
+		if !slices.ContainsFunc(s.Record.Traces, func(file string) bool { return RoleOf(processOf(file)) == role }) {
+			return nil, fmt.Errorf("the %s's trace was not collected", role)
+		}
+	}
 	for _, file := range s.Record.Traces {
 		if err := trace.add(s, file); err != nil {
 			return nil, err
@@ -60,6 +67,30 @@ func (s *Sight) Trace() (*Trace, error) {
 	s.trace = trace
 	return trace, nil
 }
+
+// rolesThatRan lists the processes without which the job could not have got as far as it did.
+func (s *Sight) rolesThatRan() []string {
+	setup := s.Record.Setup
+	switch {
+	case s.Record.Failure != nil:
+		return nil
+	case setup.Environment == "local":
+		return []string{"client"}
+	}
+	roles := []string{"jobmanager"}
+	if setup.Mode != experiment.StandaloneApplication {
+		roles = append(roles, "client")
+	}
+	if !s.Record.Held {
+		roles = append(roles, "taskmanager")
+	}
+	return roles
+}
+
+func processOf(file string) string { return strings.TrimSuffix(path.Base(file), ".jsonl") }
+
+// RoleOf is "taskmanager" for the process taskmanager-2.
+func RoleOf(process string) string { return strings.TrimRight(process, "-0123456789") }
 
 // ErrNotHooked means that the tracer ran but could not weave itself into this Flink.
 var ErrNotHooked = errors.New("the read tracer could not hook this Flink")
@@ -73,7 +104,7 @@ func (t *Trace) add(s *Sight, file string) error {
 	hooked := false
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	for order := 0; ; order++ {
-		event := Event{Process: strings.TrimSuffix(path.Base(file), ".jsonl"), File: file, order: order}
+		event := Event{Process: processOf(file), File: file, order: order}
 		if err := decoder.Decode(&event); err != nil {
 			return fmt.Errorf("%s is cut off or damaged", file)
 		}

@@ -73,7 +73,7 @@ func (b *builder) admitLine(c command, layer setting.Layer) *line {
 		input.Layer = cmp.Or(layer, input.Layer)
 		unknown := slices.IndexFunc(c.words[s.First:s.Arg+1], func(w word) bool { return w.unknown != "" })
 		switch {
-		case s.Key == applicationIDKey && b.Mode == experiment.YARNSession && layer == "":
+		case s.Key == cmdline.KeyApplicationID && b.Mode == experiment.YARNSession && layer == "":
 			b.admit(input)
 			l.replace(s.Arg, max(s.Offset, 0), cluster.ApplicationID)
 		case unknown >= 0:
@@ -99,7 +99,7 @@ func (c command) input(s cmdline.Setting) explain.Input {
 }
 
 func (b *builder) aimAtSession() {
-	b.setup.Args = append(b.setup.Args, "-D"+applicationIDKey+"="+cluster.ApplicationID)
+	b.setup.Args = append(b.setup.Args, "-D"+cmdline.KeyApplicationID+"="+cluster.ApplicationID)
 }
 
 func (b *builder) addJobCommand() error {

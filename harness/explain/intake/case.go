@@ -92,7 +92,7 @@ func (b *builder) suitsSQLJob() bool {
 // watches has one for each setting that the user gave or meant to give. The target only names the mode.
 func (b *builder) watches() []experiment.Watch {
 	var watches []experiment.Watch
-	seen := map[string]bool{targetKey: true}
+	seen := map[string]bool{cmdline.KeyTarget: true}
 	for _, input := range b.brief.Inputs {
 		meant := input.Kind != verdict.NotTested && b.flink.Catalogue.Has(input.Key)
 		if name := witness.Resolve(input.Key, b.flink.Catalogue).Name; !seen[name] && (input.Kind == "" || meant) {

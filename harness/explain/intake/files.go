@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/cmdline"
 	"flinklab/harness/conffile"
 	"flinklab/harness/experiment"
 	"flinklab/harness/explain"
@@ -149,7 +150,7 @@ func (b *builder) addFile(f file) error {
 			return entry.Value, true
 		}
 		value, keep := b.admit(explain.Input{Value: experiment.Value{Layer: f.layer, Key: entry.Key, Text: entry.Value, Origin: f.at(entry.Line)}})
-		if entry.Key == applicationIDKey && b.Mode == experiment.YARNSession && f.layer != setting.ClusterFile {
+		if entry.Key == cmdline.KeyApplicationID && b.Mode == experiment.YARNSession && f.layer != setting.ClusterFile {
 			b.aimAtSession()
 		}
 		return value, keep

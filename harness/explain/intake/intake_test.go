@@ -15,7 +15,6 @@ import (
 
 	"flinklab/harness/cluster"
 	"flinklab/harness/conffile"
-	"flinklab/harness/evidence"
 	"flinklab/harness/experiment"
 	"flinklab/harness/explain"
 	"flinklab/harness/explain/intake"
@@ -232,15 +231,6 @@ func TestNoSecretLeaves(t *testing.T) {
 	require.NoError(t, err)
 	line := intake.CommandLine([]string{"explain", "--var", "V=made-up-7", "--var=W=made-up-9", "--session", request.Session, "--code", "k=made-up-3"}, &vault)
 	assert.NotContains(t, strings.Join(line, " "), "made-up")
-}
-
-func TestHideParameters(t *testing.T) {
-	const name = "explain/" + evidence.JobConfig
-	files{name: `{"execution-config":{"user-config":{"db":"jdbc:x://h/d?password=made-up-1","pin.secret":"******","n":"1"}}}`}.lay(t)
-	require.NoError(t, intake.HideParameters(".", &standin.Vault{}))
-	reply, err := os.ReadFile(name)
-	require.NoError(t, err)
-	assert.JSONEq(t, `{"execution-config":{"user-config":{"db":"jdbc:x://h/d?password=flinklab-hidden-1","pin.secret":"******","n":"1"}}}`, string(reply))
 }
 
 func TestBadInput(t *testing.T) {

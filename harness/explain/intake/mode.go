@@ -20,11 +20,6 @@ import (
 	"flinklab/harness/sqlfile"
 )
 
-const (
-	targetKey        = "execution.target"
-	applicationIDKey = "yarn.application.id"
-)
-
 // chooseMode decides which cluster to start. Whether Flink then aims at it is for the run to show.
 func (s *Submission) chooseMode() error {
 	asked := s.request.Mode
@@ -61,7 +56,7 @@ func (s *Submission) namedTarget() (target, origin string) {
 	for _, f := range s.files {
 		parsed, _ := conffile.Parse(f.hidden, conffile.SyntaxOf(f.path)) // it was parsed as it was read
 		for _, entry := range parsed.Entries {
-			if entry.Key == targetKey && f.layer != setting.ClusterFile {
+			if entry.Key == cmdline.KeyTarget && f.layer != setting.ClusterFile {
 				target, origin = entry.Value, f.at(entry.Line)
 			}
 		}
@@ -73,7 +68,7 @@ func (s *Submission) namedTarget() (target, origin string) {
 	}
 	for _, f := range s.sql {
 		for _, statement := range f.statements {
-			if statement.Kind == sqlfile.Set && statement.Key == targetKey {
+			if statement.Kind == sqlfile.Set && statement.Key == cmdline.KeyTarget {
 				target, origin = statement.Value, f.at(statement.Line)
 			}
 		}

@@ -62,7 +62,7 @@ func (b *builder) addSQLClient(l *line) error {
 	l.dropOptions("i", "f", "j", "l", "hist", "e")
 	b.setup.Own.SQLClient, b.setup.Own.Extra = true, map[string]string{}
 	if b.target != "" {
-		b.setup.Args = append(b.setup.Args, "-D"+targetKey+"="+b.target)
+		b.setup.Args = append(b.setup.Args, "-D"+cmdline.KeyTarget+"="+b.target)
 	}
 	files := b.sql
 	if !l.Has("f") && !l.Has("u") {
@@ -71,7 +71,7 @@ func (b *builder) addSQLClient(l *line) error {
 	for _, f := range files {
 		text, hasJob := b.upToFirstJob(f)
 		edited, err := sqlfile.Edit([]byte(text), func(set sqlfile.Statement) (string, bool) {
-			if set.Key == applicationIDKey && b.Mode == experiment.YARNSession {
+			if set.Key == cmdline.KeyApplicationID && b.Mode == experiment.YARNSession {
 				b.aimAtSession()
 			}
 			return b.admit(b.sqlInput(f, set))

@@ -14,13 +14,20 @@ import java.util.regex.Pattern;
 
 /** What the woven code calls. Every event is written at once, as the process may be killed. */
 public final class Tracer {
-    private static final String SECRET_WORDS =
-            "password|passwd|passphrase|secret|credential|(api|access|account|service|private)[-_.]?key"
-                    + "|auth-params|basic-auth|authorization|jaas\\.config|http-headers";
-    private static final Pattern SECRET = Pattern.compile("(?i)" + SECRET_WORDS + "|(token|pwd|[-_.]pass)$");
+    // These two are the patterns of harness/standin/secret.go. A test keeps them the same.
+    private static final Pattern SECRET_KEY =
+            Pattern.compile(
+                    "(?i)passw(or)?d|pass-?phrase|secret|token|credential|jaas|auth-params|basic[._-]auth|authorization|http-headers"
+                            + "|(api|access|account|service|private|license|encryption|signing|shared|sas|app)[._-]?key|user[._-]?info|connection[._-]?string"
+                            + "|(^|[._-])(pass|pwd|sas|sk)$|(?-i:[a-z](Pass|Pwd)$)|\u5bc6\u7801|\u53e3\u4ee4|\u5bc6\u94a5");
+    private static final Pattern ABOUT_SECRETS =
+            Pattern.compile(
+                    "(?i)[._-](enabled?|providers?|class|factory|backoff|ratio|interval|timeout|ttl|lifetime|services|source|type|file|path|dir)$"
+                            + "|^security\\.kerberos\\.fetch\\.delegation-token$|^kubernetes\\.(secrets|env\\.secretKeyRef|container\\.image\\.pull-secrets)$"
+                            + "|tokeniz|max[._-]?tokens|^(OLD)?PWD$");
     /** A secret within a value: after its name, as in a map, or in a URL. */
     private static final Pattern HOLDS_SECRET =
-            Pattern.compile("(?i)(" + SECRET_WORDS + "|token|pwd)[\\w.-]{0,40}[\"']?\\s?[=:]|://[^/\\s:@]*:[^\\s@]+@");
+            Pattern.compile("(?i)(" + SECRET_KEY.pattern() + "|pwd)[\\w.-]{0,40}[\"']?\\s?[=:]|://[^/\\s:@]*:[^\\s@]+@");
     private static final Pattern NOT_THE_USERS =
             Pattern.compile("(org\\.apache\\.(flink|hadoop|pekko)|flinklab\\.tracer|java|javax|jdk|sun|scala)\\..*");
     /** Classes that only pass a look-up on. */
@@ -118,7 +125,7 @@ public final class Tracer {
     /** A secret leaves the process only as a digest, which still tells the layers apart. */
     private static String shown(String key, Object value) {
         String text = String.valueOf(value);
-        boolean secret = SECRET.matcher(key).find() || HOLDS_SECRET.matcher(text).find();
+        boolean secret = SECRET_KEY.matcher(key).find() && !ABOUT_SECRETS.matcher(key).find() || HOLDS_SECRET.matcher(text).find();
         return secret ? "masked:" + UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8)) : text;
     }
 
