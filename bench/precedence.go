@@ -2,10 +2,14 @@ package main
 
 import (
 	"fmt"
+	"io/fs"
+	"maps"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"time"
 
+	"flinklab/harness/evidence"
 	"flinklab/harness/experiment"
 	"flinklab/harness/lab"
 	"flinklab/harness/plan"
@@ -29,16 +33,26 @@ func (b *bench) precedence() error {
 	}
 	cells := decided(shared)
 	row("`precedence`", "about 15 min", "%d cells in %.1f min, %.2f s a cell", len(cells), shared.Seconds/60, shared.Seconds/float64(len(cells)))
+	if err := profile(b.suite); err != nil {
+		return err
+	}
 
 	l, _, cases, err := b.open(lab.Options{Options: plan.Options{Isolate: true}, Sandbox: sandbox.Options{Runtime: shared.Artefacts[0].Runtime}}, "precedence")
 	if err != nil {
 		return err
 	}
-	started := time.Now()
-	if err := l.Run(b.ctx, sample(cases, cells)); err != nil {
+	cases = sample(cases, cells)
+	// In the whole suite a derived default's control is a cell too, so here it counts as one.
+	_, clusters, err := l.Plan(b.ctx, cases)
+	if err != nil {
 		return err
 	}
-	each := time.Since(started).Seconds() / sampleSize
+	started := time.Now()
+	if err := l.Run(b.ctx, cases); err != nil {
+		return err
+	}
+	each := time.Since(started).Seconds() / float64(len(clusters))
+	fmt.Fprintln(os.Stderr, "bench:", len(clusters), "isolated clusters")
 	isolated, err := l.Results()
 	if err != nil {
 		return err
@@ -51,6 +65,30 @@ func (b *bench) precedence() error {
 	}
 	row(fmt.Sprintf("%d of its cells with `--isolate`, the same verdicts", len(alone)), "15 times",
 		"%.1f s a cell, so the suite is %.1f times as fast", each, each*float64(len(cells))/shared.Seconds)
+	return nil
+}
+
+// profile shows what a submission costs by its kind, which bounds what sharing can gain.
+func profile(dir string) error {
+	const several = 4                                              // cases
+	records, _ := fs.Glob(os.DirFS(dir), "*/"+evidence.RecordFile) // the pattern is well-formed
+	counts, seconds, total := map[string]int{}, map[string]float64{}, 0.0
+	for _, name := range records {
+		var record evidence.Record
+		if err := evidence.Folder(dir).ReadJSON(name, &record); err != nil {
+			return err
+		}
+		kind := "single scenarios and controls"
+		if record.Failure != nil {
+			kind = "refusals"
+		} else if len(record.Cases) >= several {
+			kind = "shared subsets"
+		}
+		counts[kind], seconds[kind], total = counts[kind]+1, seconds[kind]+record.Seconds(), total+record.Seconds()
+	}
+	for _, kind := range slices.Sorted(maps.Keys(counts)) {
+		row("Of that, "+kind, "", "%d submissions, %.0f%% of the time", counts[kind], 100*seconds[kind]/total)
+	}
 	return nil
 }
 

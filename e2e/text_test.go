@@ -22,9 +22,10 @@ var oddTexts = []string{
 
 // Flink takes any text for these keys. It reads the last two in every process.
 const (
-	jobName = "pipeline.name"
-	service = "zookeeper.sasl.service-name"
-	login   = "zookeeper.sasl.login-context-name"
+	jobName     = "pipeline.name"
+	application = "yarn.application.name"
+	service     = "zookeeper.sasl.service-name"
+	login       = "zookeeper.sasl.login-context-name"
 )
 
 func TestOddValuesArriveWholeOrAreRefusedByName(t *testing.T) {
@@ -36,7 +37,10 @@ func TestOddValuesArriveWholeOrAreRefusedByName(t *testing.T) {
 				for _, mode := range experiment.Modes {
 					name, layers := fmt.Sprint(mode, n), map[string]string{jobName: "cli", service: "file", login: "cli"}
 					if mode.IsSession() {
-						layers[login] = "session"
+						layers[service], layers[login] = []string{"file", "cluster-file"}[n], "session"
+					}
+					if mode.OnYARN() {
+						layers[application] = "deploy"
 					}
 					for key, layer := range layers {
 						write(t, dir, "one.yaml", oddScenario(t, name, mode, text, map[string]string{key: layer}))

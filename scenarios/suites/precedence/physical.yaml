@@ -75,3 +75,17 @@ expect:
     - winner: file > default
   taskmanager.memory.managed.size: *order
   taskmanager.memory.network.max: *order
+---
+name: managed-share
+about: The share of managed memory follows the order of the sizes.
+mode: [standalone, standalone-application, yarn-application, yarn-session, yarn-per-job]
+subsets: true
+layers:
+  cli: {taskmanager.memory.managed.fraction: 0.35}
+  code: {taskmanager.memory.managed.fraction: 0.3}
+  file: {taskmanager.memory.managed.fraction: 0.2}
+expect:
+  taskmanager.memory.managed.fraction:
+    - {mode: yarn-per-job, winner: code > cli > file > default}
+    - {mode: yarn-application, winner: cli > file > default}
+    - winner: file > default

@@ -15,11 +15,12 @@ about: Mini-batch stays on in the file. With no latency, Flink refuses.
 mode: [standalone, standalone-application, yarn-application, yarn-session, yarn-per-job]
 subsets: true
 layers:
-  cli: {table.exec.mini-batch.allow-latency: 5s}
-  code: {table.exec.mini-batch.allow-latency: 3s}
+  cli: {table.exec.mini-batch: {allow-latency: 5s, size: 500}}
+  code: {table.exec.mini-batch: {allow-latency: 3s, size: 300}}
   file: {table.exec.mini-batch: {allow-latency: 2s, enabled: true, size: 1000}}
 expect:
   table.exec.mini-batch.allow-latency: code > cli > file > refused
+  table.exec.mini-batch.size: code > cli > file > refused
 refused: MiniBatch Latency must be greater than 0 ms
 ---
 name: mini-batch-in-table-config
