@@ -105,6 +105,9 @@ wait $!`
 		write(t, dir, "scratch/.keep", "")
 		ran := finish(t, startProgram(t, dir, "unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh",
 			binary, "run", "s.yaml", "--runtime", runtime, "--out", "out", "--format", "json")).exits(t, 3)
+		launches, err := filepath.Glob(filepath.Join(dir, "out/second/jvm/client-*"))
+		require.NoError(t, err)
+		assert.LessOrEqual(t, len(launches), 1)
 		assert.Contains(t, strings.ToLower(ran.stderr), "no space left on device")
 		assert.Empty(t, left())
 		runs := ran.report(t).Runs

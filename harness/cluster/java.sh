@@ -41,11 +41,13 @@ fi
 
 set -o noclobber
 n=1
-until { printf '%s\n' "$@" >"$folder/jvm/$role-$n.args"; } 2>/dev/null; do
-  [[ -e $folder/jvm/$role-$n.args ]] || exit 137 # the disk is full; this is no refusal of Flink's
+disk_is_full=137 # as if killed, since this is no refusal of Flink's
+until { true >"$folder/jvm/$role-$n.args"; } 2>/dev/null; do
+  [[ -e $folder/jvm/$role-$n.args ]] || exit $disk_is_full
   ((n++))
 done
 set +o noclobber
+printf '%s\n' "$@" >"$folder/jvm/$role-$n.args" || exit $disk_is_full
 ((n > 1)) || echo -n $$ >"/tmp/flinklab-$role.pid"
 
 if [[ $role == taskmanager ]] && ((n > most_taskmanagers || heap > most_heap)); then
