@@ -136,7 +136,7 @@ func TestExplainProduction(t *testing.T) {
 
 const sizingCode = `    conf.setString("parallelism.default", "3");
     conf.set(TaskManagerOptions.TOTAL_PROCESS_MEMORY, MemorySize.parse("3072m"));
-    conf.setString("s3.secret-key", "made-up-in-jar");
+    conf.setString("s3.secret-key", "made-up-in-jar"); conf.setString("store.connection-string", "made-up-and-unknown-to-flink");
     StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(conf);
     env.setStateBackend(new org.apache.flink.contrib.streaming.state.EmbeddedRocksDBStateBackend());
     env.enableCheckpointing(61000);
@@ -165,6 +165,16 @@ func TestExplainAJar(t *testing.T) {
 		"overridden state.backend.type config.yaml:5", "not-tested state.checkpoints.dir Billing.java:16",
 	})
 	assert.NotContains(t, e.findings, "overridden parallelism.default Billing.java:19", "its operator has that parallelism")
+	e.keepsSecret(t, dir, "made-up-")
+}
+
+func TestExplainHidesWhatAPerJobClusterRepeats(t *testing.T) {
+	slow(t)
+	dir := t.TempDir()
+	buildJob(t, dir, sizingCode)
+	write(t, dir, "config.yaml", smallCluster)
+	e := explain(t, dir, 0, "--conf", ".", "--", "run", "-d", "-t", "yarn-per-job", "-c", "shop.Billing", "job.jar", "--name", "bills")
+	assert.Contains(t, e.winners["taskmanager.memory.process.size"], "code Billing.java:11")
 	e.keepsSecret(t, dir, "made-up-")
 }
 

@@ -28,7 +28,10 @@ func (t *trial) collect(ctx context.Context) error {
 		err := t.await(ctx, "REST", func() error {
 			body, err := t.get(ctx, reply.path)
 			if err == nil {
-				t.save(reply.file, hideParameters(body.Raw))
+				if t.recipe.Setup.Own != nil {
+					body.Raw = hideInReply(body.Raw)
+				}
+				t.save(reply.file, body.Raw)
 			} else if errors.Is(err, errNotFound) && reply.file == evidence.Checkpoints {
 				return nil // a batch job has none
 			}

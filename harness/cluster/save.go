@@ -101,12 +101,15 @@ func (t *trial) saveFolder(ctx context.Context, dir string, rename func(string) 
 		case name == "":
 		case strings.HasPrefix(name, evidence.TraceDir+"/"):
 			err = t.saveTrace(name, source)
+		case t.recipe.Setup.Own != nil && strings.HasSuffix(name, ".log"):
+			err = t.folder.Copy(name, hideInLog(source))
 		default:
 			err = t.folder.Copy(name, source)
 		}
-		if source.err == nil {
-			t.keepErr(err)
+		if source.err != nil {
+			return source.err
 		}
+		t.keepErr(err)
 		return err
 	})
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
@@ -127,7 +130,7 @@ type watchedReader struct {
 
 func (w *watchedReader) Read(p []byte) (int, error) {
 	n, err := w.Reader.Read(p)
-	if !errors.Is(err, io.EOF) {
+	if err != nil && !errors.Is(err, io.EOF) {
 		w.err = err
 	}
 	return n, err

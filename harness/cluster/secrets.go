@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"bytes"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,14 +16,35 @@ import (
 
 // Secrets that are written in a user's jar cannot be replaced before the run, so they are hidden as the evidence is saved.
 
-// hideParameters stars the secrets among a job's global parameters, which REST repeats.
-func hideParameters(jobConfig string) string {
-	for key, value := range gjson.Get(jobConfig, "execution-config.user-config").Map() {
-		if new(standin.Vault).Value(key, value.String()) != value.String() {
-			jobConfig = strings.ReplaceAll(jobConfig, ":"+value.Raw, `:"******"`)
+const stars = "******"
+
+func holdsSecret(key, value string) bool { return new(standin.Vault).Value(key, value) != value }
+
+// hideInReply stars the secrets among a job's global parameters and the cluster's configuration, which REST repeats.
+func hideInReply(reply string) string {
+	settings := gjson.Get(reply, "execution-config.user-config").Map()
+	for _, entry := range gjson.Get(reply, "#(key)#").Array() {
+		settings[entry.Get("key").String()] = entry.Get("value")
+	}
+	for key, value := range settings {
+		if holdsSecret(key, value.String()) {
+			reply = strings.ReplaceAll(reply, ":"+value.Raw, `:"`+stars+`"`)
 		}
 	}
-	return jobConfig
+	return reply
+}
+
+// hideInLog stars the secrets in the configuration that a process lists as it starts. In per-job mode that has what the job's code set.
+func hideInLog(log io.Reader) io.Reader {
+	const head = 1 << 20
+	text, _ := io.ReadAll(io.LimitReader(log, head)) // the caller watches its reader
+	text = witness.LoadingLine.ReplaceAllFunc(text, func(line []byte) []byte {
+		if match := witness.LoadingLine.FindSubmatch(line); holdsSecret(string(match[1]), string(match[2])) {
+			return slices.Concat(bytes.TrimSuffix(line, match[2]), []byte(stars))
+		}
+		return line
+	})
+	return io.MultiReader(bytes.NewReader(text), log)
 }
 
 var mask = regexp.MustCompile(witness.Masked + `[0-9a-f-]{36}`)

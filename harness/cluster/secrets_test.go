@@ -1,17 +1,28 @@
 package cluster
 
 import (
+	"io"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"flinklab/harness/experiment"
 )
 
-func TestHideParameters(t *testing.T) {
-	assert.JSONEq(t, `{"execution-config":{"user-config":{"db":"******","pin.secret":"******","token":"flinklab-hidden-1","n":"1"}}}`,
-		hideParameters(`{"execution-config":{"user-config":{"db":"jdbc:x://h/d?password=made-up","pin.secret":"made-up","token":"flinklab-hidden-1","n":"1"}}}`))
+func TestEchoesOfSecretsAreStarred(t *testing.T) {
+	const settings = `{"db":"jdbc:x://h/d?password=made-up","s3.access-key":"made-up","token":"flinklab-hidden-1","n":"1"}`
+	assert.JSONEq(t, `{"execution-config":{"user-config":{"db":"******","s3.access-key":"******","token":"flinklab-hidden-1","n":"1"}}}`,
+		hideInReply(`{"execution-config":{"user-config":`+settings+`}}`))
+	assert.JSONEq(t, `[{"key":"s3.access-key","value":"******"},{"key":"n","value":"1"}]`,
+		hideInReply(`[{"key":"s3.access-key","value":"made-up"},{"key":"n","value":"1"}]`))
+
+	const line = "INFO Loading configuration property: "
+	rest := line + "n, 1\n" + strings.Repeat("long\n", 1<<20)
+	log, err := io.ReadAll(hideInLog(strings.NewReader(line + "s3.access-key, made-up\n" + rest)))
+	require.NoError(t, err)
+	assert.Equal(t, "s3.access-key, ******\n", strings.TrimSuffix(strings.TrimPrefix(string(log), line), rest))
 }
 
 func TestOnlyTheMasksOfGivenValuesCanBeChecked(t *testing.T) {

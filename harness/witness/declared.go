@@ -12,7 +12,8 @@ import (
 // Echo is a value that Flink or the job declared. It never decides.
 type Echo struct{ Source, Key, Value, Evidence string }
 
-var loadingLine = regexp.MustCompile(`Loading (?:dynamic )?configuration property: (\S+), (.*)`)
+// LoadingLine is how a process logs a key and its value as it starts.
+var LoadingLine = regexp.MustCompile(`Loading (?:dynamic )?configuration property: (\S+), (.*)`)
 
 // Echoes lists the last value that each source declared for any of the keys. A source that is missing declares nothing.
 func (s *Sight) Echoes(keys []string) []Echo {
@@ -48,7 +49,7 @@ func (s *Sight) allEchoes() []Echo {
 	const headLines = 1500
 	lines := 0
 	_ = s.scan(evidence.TaskManagerLog, func(line []byte) bool {
-		if match := loadingLine.FindSubmatch(line); match != nil {
+		if match := LoadingLine.FindSubmatch(line); match != nil {
 			echoes = append(echoes, Echo{"the TaskManager's log", string(match[1]), string(match[2]), evidence.TaskManagerLog})
 		}
 		lines++
