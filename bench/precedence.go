@@ -32,7 +32,7 @@ func (b *bench) precedence() error {
 		return err
 	}
 	cells := decided(shared)
-	row("`precedence`", "about 15 min", "%d cells in %.1f min, %.2f s a cell", len(cells), shared.Seconds/60, shared.Seconds/float64(len(cells)))
+	row("`precedence` on `"+shared.Artefacts[0].Runtime+"`", "about 15 min", "%d cells in %.1f min, %.2f s a cell", len(cells), shared.Seconds/60, shared.Seconds/float64(len(cells)))
 	if err := profile(b.suite); err != nil {
 		return err
 	}
