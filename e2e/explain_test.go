@@ -136,7 +136,7 @@ func TestExplainProduction(t *testing.T) {
 
 const sizingCode = `    conf.setString("parallelism.default", "3");
     conf.set(TaskManagerOptions.TOTAL_PROCESS_MEMORY, MemorySize.parse("3072m"));
-    conf.setString("s3.secret-key", "made-up-in-jar"); conf.setString("store.connection-string", "made-up-and-unknown-to-flink");
+    conf.setString("s3.secret-key", "made-up-in-jar"); conf.setString("store.connection-string", "made-up-1\nmade-up-2"); conf.setString("my.header", "Bearer made-up-3abcdefgh");
     StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(conf);
     env.setStateBackend(new org.apache.flink.contrib.streaming.state.EmbeddedRocksDBStateBackend());
     env.enableCheckpointing(61000);

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -24,6 +25,9 @@ func Parse(file string, content []byte) ([]*Scenario, error) {
 	return found, problems.orNil()
 }
 
+// preamble is what may start each of several joined files: a byte-order mark, and YAML's version, which means nothing where values are taken as typed.
+var preamble = regexp.MustCompile(`(?m)^(\x{feff}?%YAML 1\.2|\x{feff})`)
+
 func parse(file string, content []byte) ([]*Scenario, Problems) {
 	r := &reader{file: file, lines: strings.Split(strings.TrimPrefix(string(content), "\ufeff"), "\n")}
 	if len(content) > MaxFileSize {
@@ -31,8 +35,7 @@ func parse(file string, content []byte) ([]*Scenario, Problems) {
 		return nil, r.problems
 	}
 	var found []*Scenario
-	// Files that were joined have a byte-order mark each. Values are taken as typed, so YAML's version makes no difference.
-	decoder := yaml.NewDecoder(strings.NewReader(strings.NewReplacer("\n\ufeff", "\n", "%YAML 1.2", "%YAML 1.1").Replace(string(content))))
+	decoder := yaml.NewDecoder(bytes.NewReader(preamble.ReplaceAll(content, nil)))
 	for budget := MaxNodes; ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -122,10 +125,13 @@ func (r *reader) modes(node *yaml.Node) Modes {
 var bareVersions = regexp.MustCompile(`^[\d.x]+([ ,]+[\d.x]+)+$`)
 
 func (r *reader) versions(node *yaml.Node) string {
-	versions := strings.Join(each(node, r.text), " || ")
-	if bareVersions.MatchString(versions) {
-		versions = strings.Join(strings.Fields(strings.ReplaceAll(versions, ",", " ")), " || ")
+	ranges := each(node, r.text)
+	for i, text := range ranges {
+		if bareVersions.MatchString(text) {
+			ranges[i] = strings.Join(strings.Fields(strings.ReplaceAll(text, ",", " ")), " || ")
+		}
 	}
+	versions := strings.Join(ranges, " || ")
 	if release.CheckRange(versions) != nil {
 		r.complain(node, `%q is not a range of versions such as 1.20, ">=1.19" or ">=2.0, <2.2.1"`, versions)
 	}

@@ -74,7 +74,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"nested keys":       strings.NewReplacer("parallelism.default: 5", "parallelism: {default: 5}", "parallelism.default: P1", "parallelism:\n    default: P1").Replace(clean),
 		"quoted numbers":    strings.NewReplacer(": 5", `: "5"`, ": 3", ": '3'").Replace(clean),
 		"unquoted version":  strings.Replace(clean, `"1.19"`, "1.19", 1),
-		"list of versions":  strings.Replace(clean, `"1.19"`, "[1.19, 1.20]", 1),
+		"list of versions":  strings.Replace(clean, `"1.19"`, `["1.19, 1.20", 2.0]`, 1),
 		"versions in a row": strings.Replace(clean, `"1.19"`, "1.19, 1.20", 1),
 		"joined files":      "\ufeff# first\n\ufeff---\n" + clean,
 		"YAML 1.2":          "%YAML 1.2\n---\n" + clean,

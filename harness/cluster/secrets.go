@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"bytes"
 	"io"
 	"regexp"
 	"slices"
@@ -38,14 +37,21 @@ func hideInReply(reply string) string {
 func hideInLog(log io.Reader) io.Reader {
 	const head = 1 << 20
 	text, _ := io.ReadAll(io.LimitReader(log, head)) // the caller watches its reader
-	text = witness.LoadingLine.ReplaceAllFunc(text, func(line []byte) []byte {
-		if match := witness.LoadingLine.FindSubmatch(line); holdsSecret(string(match[1]), string(match[2])) {
-			return slices.Concat(bytes.TrimSuffix(line, match[2]), []byte(stars))
+	var hidden strings.Builder
+	from := 0
+	for _, next := range append(entryEnd.FindAllIndex(text, -1), []int{len(text)}) {
+		entry := string(text[from:next[0]])
+		if at := witness.LoadingLine.FindStringSubmatchIndex(entry); at != nil && holdsSecret(entry[at[2]:at[3]], entry[at[4]:]) {
+			entry = entry[:at[4]] + stars
 		}
-		return line
-	})
-	return io.MultiReader(bytes.NewReader(text), log)
+		hidden.WriteString(entry)
+		from = next[0]
+	}
+	return io.MultiReader(strings.NewReader(hidden.String()), log)
 }
+
+// entryEnd is the line break before a log's next entry. A value, such as a private key, may have several lines.
+var entryEnd = regexp.MustCompile(`\n(\d{4}-\d\d-\d\d |\z)`)
 
 var mask = regexp.MustCompile(witness.Masked + `[0-9a-f-]{36}`)
 

@@ -18,9 +18,9 @@ func TestEchoesOfSecretsAreStarred(t *testing.T) {
 	assert.JSONEq(t, `[{"key":"s3.access-key","value":"******"},{"key":"n","value":"1"}]`,
 		hideInReply(`[{"key":"s3.access-key","value":"made-up"},{"key":"n","value":"1"}]`))
 
-	const line = "INFO Loading configuration property: "
+	const line = "2026-01-01 00:00:00 INFO Loading configuration property: "
 	rest := line + "n, 1\n" + strings.Repeat("long\n", 1<<20)
-	log, err := io.ReadAll(hideInLog(strings.NewReader(line + "s3.access-key, made-up\n" + rest)))
+	log, err := io.ReadAll(hideInLog(strings.NewReader(line + "s3.access-key, made-up\nin two lines\n" + rest)))
 	require.NoError(t, err)
 	assert.Equal(t, "s3.access-key, ******\n", strings.TrimSuffix(strings.TrimPrefix(string(log), line), rest))
 }

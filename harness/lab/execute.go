@@ -112,23 +112,33 @@ func (q *queue) submit(ctx context.Context, rig *cluster.Rig, on plan.Cluster, s
 		done(err)
 		return err
 	}
-	failure := record.Failure
+	failure, cause := record.Failure, witness.Cause{}
+	if failure != nil {
+		cause, _ = (&witness.Sight{Folder: folder, Record: record}).Cause() // without one, the failure speaks for itself
+	}
 	refused := failure != nil && failure.Refusal
-	expected := refused && (s.Cases[0].Refused != "" || s.Setup.Own != nil)
+	foreseen := s.Cases[0].Refused
+	expected := refused && (cause.Says(foreseen) || ((foreseen != "" || s.Setup.Own != nil) && !cause.OfMachine()))
 	// Flink's refusal of a shared submission says nothing of which case it refused.
 	takeApart := refused && slices.ContainsFunc(s.Cases, func(c experiment.Case) bool { return c.Setup.Fingerprint() != s.Setup.Fingerprint() })
 	again := failure != nil && !expected && !takeApart && retries < options.Retries
 	record.Only, record.Retries, record.Cases = s.Only, retries, []string{}
-	if interrupted := failure != nil && ctx.Err() != nil; !takeApart && !again && !interrupted {
+	interrupted := failure != nil && ctx.Err() != nil
+	if !takeApart && !again && !interrupted {
 		for _, c := range s.Cases {
 			record.Cases = append(record.Cases, c.ID)
 		}
 	}
 	err = folder.WriteJSON(evidence.RecordFile, record)
-	if failure != nil && !expected {
-		done(inWords(folder, record))
-	} else {
+	switch {
+	case interrupted:
+		done(errors.New("interrupted"))
+	case failure == nil || expected:
 		done(err)
+	case cause.Root == "":
+		done(failure)
+	default:
+		done(errors.New(failure.What + ": " + strings.Join(strings.Fields(cause.Root), " ")))
 	}
 	switch {
 	case err != nil:
@@ -153,11 +163,4 @@ func (q *queue) submitEach(ctx context.Context, rig *cluster.Rig, on plan.Cluste
 		}
 	}
 	return nil
-}
-
-func inWords(folder evidence.Folder, record evidence.Record) error {
-	if cause, found := (&witness.Sight{Folder: folder, Record: record}).Cause(); found {
-		return errors.New(record.Failure.What + ": " + strings.Join(strings.Fields(cause.Root), " "))
-	}
-	return record.Failure
 }

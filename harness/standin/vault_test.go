@@ -128,6 +128,11 @@ func TestTheTracerKnowsTheSameSecrets(t *testing.T) {
 	joined := regexp.MustCompile(`"\s+\+ "`).ReplaceAllString(string(source), "")
 	assert.Contains(t, joined, strconv.QuoteToASCII(secretKey.String()))
 	assert.Contains(t, joined, strconv.QuoteToASCII(aboutSecrets.String()))
+	var each []string
+	for _, shape := range shapes {
+		each = append(each, shape.String())
+	}
+	assert.Contains(t, joined, strconv.QuoteToASCII(strings.Join(each, "|")))
 }
 
 func FuzzVault(f *testing.F) {

@@ -50,9 +50,10 @@ func Load(root string, dirs ...string) (Results, error) {
 	return results, nil
 }
 
-// later chooses between two runs of one case. One without evidence never replaces one that finished.
+// later chooses between two runs of one case. One that was cut short replaces none, unless it got as far as a mismatch.
 func later(first, second Run) Run {
-	if first.Folder != "" && second.Reason == notRun {
+	unfinished := second.Reason == notRun || slices.ContainsFunc(second.Settings, func(s Setting) bool { return s.Reason == notRun })
+	if first.Folder != "" && unfinished && second.Outcome != Fail {
 		return first
 	}
 	if first.Outcome == Fail || first.Outcome == Error {

@@ -230,7 +230,8 @@ func TestAnIsolatedCellOutlivesTheFirstCellsCluster(t *testing.T) {
 
 func TestACaseThatNeverRanReplacesNone(t *testing.T) {
 	first := copyOf(t, "report").replace("case-3/rest/job.json", `"parallelism":3`, `"parallelism":5`, -1)
-	for want, second := range map[Outcome]recording{Fail: copyOf(t, "report").remove("case-3/record.json"), Pass: copyOf(t, "report")} {
+	oneCell := copyOf(t, "report").change("case-3", func(record *evidence.Record) { record.Only = memory })
+	for second, want := range map[recording]Outcome{copyOf(t, "report").remove("case-3/record.json"): Fail, oneCell: Fail, copyOf(t, "report"): Pass} {
 		merged, err := Load(".", first.dir, second.dir)
 		require.NoError(t, err)
 		assert.Equal(t, want, merged.Runs[2].Outcome)

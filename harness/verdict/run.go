@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"flinklab/harness/evidence"
 	"flinklab/harness/experiment"
@@ -129,7 +128,7 @@ func (j *judge) judgeFailure(run *Run, c experiment.Case, s scene) {
 	}
 	damage := s.CheckLogs()
 	switch {
-	case found && c.Refused != "" && strings.Contains(oneLine(cause.Messages), oneLine(c.Refused)):
+	case cause.Says(c.Refused):
 		run.Outcome, run.Reason = Pass, ""
 	case damage != nil:
 		run.Outcome, run.Reason = Inconclusive, failure.What+", and "+damage.Error()
@@ -148,5 +147,3 @@ func (j *judge) judgeFailure(run *Run, c experiment.Case, s scene) {
 		run.Outcome = Known
 	}
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -45,6 +45,12 @@ var machineTrouble = regexp.MustCompile(`No space left on device|Disk quota exce
 // OfMachine reports whether the failure says nothing of the configuration.
 func (c Cause) OfMachine() bool { return machineTrouble.MatchString(c.Messages) }
 
+// Says reports whether Flink's messages hold these words, wherever their lines break. No words are never held.
+func (c Cause) Says(words string) bool {
+	oneLine := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	return words != "" && strings.Contains(oneLine(c.Messages), oneLine(words))
+}
+
 // CheckLogs reports a log behind the failure that has lost some of its text since it was saved.
 func (s *Sight) CheckLogs() error {
 	for _, log := range s.Record.Failure.Logs {

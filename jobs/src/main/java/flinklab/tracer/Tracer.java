@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 
 /** What the woven code calls. Every event is written at once, as the process may be killed. */
 public final class Tracer {
-    // These two are the patterns of harness/standin/secret.go. A test keeps them the same.
+    // These three are the patterns of harness/standin/secret.go. A test keeps them the same.
     private static final Pattern SECRET_KEY =
             Pattern.compile(
                     "(?i)passw(or)?d|pass-?phrase|secret|token|credential|jaas|auth-params|basic[._-]auth|authorization|http-headers"
@@ -25,9 +25,18 @@ public final class Tracer {
                     "(?i)[._-](enabled?|providers?|class|factory|backoff|ratio|interval|timeout|ttl|lifetime|services|source|type|file|path|dir)$"
                             + "|^security\\.kerberos\\.fetch\\.delegation-token$|^kubernetes\\.(secrets|env\\.secretKeyRef|container\\.image\\.pull-secrets)$"
                             + "|tokeniz|max[._-]?tokens|^(OLD)?PWD$");
-    /** A secret within a value: after its name, as in a map, or in a URL. */
-    private static final Pattern HOLDS_SECRET =
+    private static final Pattern SECRET_SHAPE =
+            Pattern.compile(
+                    "://[^/\\s:@]*:([^\\s/]+)@"
+                            + "|://[^/\\s:@]*:([^\\s@\\d/][^\\s@]*)@[\\w\\[]"
+                            + "|jdbc:oracle:\\w+:[^/\\s@]+/([^\\s@]+)@"
+                            + "|\\b(?:Bearer|Basic) ([\\w+/.~-]*[\\d=A-Z][\\w+/.~=-]{7,})"
+                            + "|(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----\\s*(.+?)\\s*-----END"
+                            + "|(?i)(?:password|secret|token) (?:is|was) (\\S*\\d\\S*)");
+    /** A secret after a name within a value, as in a map or after a URL's user. */
+    private static final Pattern NAMED_SECRET =
             Pattern.compile("(?i)(" + SECRET_KEY.pattern() + "|pwd)[\\w.-]{0,40}[\"']?\\s?[=:]|://[^/\\s:@]*:[^\\s@]+@");
+
     private static final Pattern NOT_THE_USERS =
             Pattern.compile("(org\\.apache\\.(flink|hadoop|pekko)|flinklab\\.tracer|java|javax|jdk|sun|scala)\\..*");
     /** Classes that only pass a look-up on. */
@@ -125,7 +134,10 @@ public final class Tracer {
     /** A secret leaves the process only as a digest, which still tells the layers apart. */
     private static String shown(String key, Object value) {
         String text = String.valueOf(value);
-        boolean secret = SECRET_KEY.matcher(key).find() && !ABOUT_SECRETS.matcher(key).find() || HOLDS_SECRET.matcher(text).find();
+        boolean secret =
+                SECRET_KEY.matcher(key).find() && !ABOUT_SECRETS.matcher(key).find()
+                        || SECRET_SHAPE.matcher(text).find()
+                        || NAMED_SECRET.matcher(text).find();
         return secret ? "masked:" + UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8)) : text;
     }
 
