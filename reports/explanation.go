@@ -98,9 +98,21 @@ func findingEntry(f verdict.Finding) entry {
 	if f.Basis == verdict.Inferred {
 		title += "  [inferred]"
 	}
-	e := entry{Tag: f.Kind, Title: title, Summary: f.Message, Advice: f.Advice, Evidence: f.Evidence}
+	e := entry{Tag: f.Kind, Title: title, Summary: f.Message, Advice: f.Advice, Fix: fixLine(f.Fix), Evidence: f.Evidence}
 	if len(printableLines(f.Message)) > 1 || isRefusal(f) {
 		e.Summary, e.Quote = "", f.Message
 	}
 	return e
+}
+
+// fixLine is a fix, and what is known of whether it works.
+func fixLine(fix *verdict.Fix) string {
+	switch {
+	case fix == nil:
+		return ""
+	case fix.Verified:
+		return fix.Text + " (" + join(": ", "verified", fix.Detail) + ")"
+	default:
+		return fix.Text + around(" (not verified: ", fix.Detail, ")")
+	}
 }

@@ -23,6 +23,8 @@ func (r Report) headline() headline {
 		h = r.diffHeadline()
 	case KindExplain:
 		h = r.explainHeadline()
+	case KindCheck, KindInspect, KindUpgrade:
+		h = r.problemsHeadline()
 	case KindSurvey:
 		h = r.surveyHeadline()
 	default:
@@ -91,6 +93,16 @@ func (r Report) explainHeadline() headline {
 	default:
 		return headline{verdict.Observed, "Explained", detail}
 	}
+}
+
+func (r Report) problemsHeadline() headline {
+	problems := len(only(r.Findings, verdict.Finding.Fails))
+	untested := len(only(r.Findings, notTested))
+	detail := fmt.Sprintf("%s, %s, %d not tested", Plural(problems, "problem"), Plural(len(r.Findings)-problems-untested, "note"), untested)
+	if problems > 0 {
+		return headline{verdict.Fail, "Failed", detail}
+	}
+	return headline{verdict.Pass, "Passed", detail}
 }
 
 func (r Report) surveyHeadline() headline {

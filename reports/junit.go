@@ -159,7 +159,7 @@ func (r Report) changeCases() []junitCase {
 func newCase(class, name string, outcome verdict.Outcome, e entry) junitCase {
 	c := junitCase{Class: progress.Printable(class), Name: progress.Printable(name)}
 	firstLine, _, _ := strings.Cut(printableBlock(e.Quote), "\n")
-	lines := []string{progress.Printable(e.Summary), printableBlock(e.Quote), progress.Printable(e.Advice)}
+	lines := []string{progress.Printable(e.Summary), printableBlock(e.Quote), around("fix: ", progress.Printable(e.Fix), ""), progress.Printable(e.Advice)}
 	for _, file := range e.Evidence {
 		lines = append(lines, "evidence: "+progress.Printable(file))
 	}

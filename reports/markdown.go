@@ -56,8 +56,8 @@ func renderMarkdown(w *bufio.Writer, r Report, style Style) error {
 	m.sections(r.leadSections(m.verbose))
 	m.sections(r.outcomeSections(m.verbose))
 	switch r.Kind {
-	case KindDiff:
-	case KindExplain:
+	case KindDiff, KindCheck, KindUpgrade:
+	case KindExplain, KindInspect:
 		for i := range r.Runs {
 			run := &r.Runs[i]
 			for _, group := range answersOf(run) {
@@ -129,6 +129,7 @@ func markdownEntry(e entry) string {
 		lines = append(lines, fenced("  ", e.Quote))
 	}
 	return join("\n", append(lines,
+		around("  - fix: ", md(e.Fix), ""),
 		around("  - advice: ", md(e.Advice), ""),
 		around("  - evidence: ", md(join(", ", e.Evidence...)), ""),
 		around("  - repro: ", md(e.Repro), ""))...)

@@ -54,10 +54,10 @@ func (r Report) copyUnder(folder string) Report {
 	u := under(folder)
 	r.Command, r.Artefacts = orEmpty(r.Command), orEmpty(r.Artefacts)
 	r.Runs = each(r.Runs, u.run)
-	if r.Kind == KindDiff {
+	if r.Kind == KindDiff || r.Kind == KindUpgrade {
 		r.Changes = orEmpty(r.Changes)
 	}
-	if r.Kind == KindExplain {
+	if r.Kind == KindExplain || r.Kind.failsOnProblems() {
 		r.Assumptions = orEmpty(r.Assumptions)
 		r.Findings = each(r.Findings, func(f verdict.Finding) verdict.Finding {
 			f.Evidence = u.all(f.Evidence)

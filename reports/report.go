@@ -27,7 +27,13 @@ const (
 	KindDiff    Kind = "diff"
 	KindExplain Kind = "explain"
 	KindSurvey  Kind = "survey"
+	KindCheck   Kind = "check"
+	KindInspect Kind = "inspect"
+	KindUpgrade Kind = "upgrade"
 )
+
+// failsOnProblems reports whether the findings are the answer, so that a problem among them fails the command.
+func (k Kind) failsOnProblems() bool { return k == KindCheck || k == KindInspect || k == KindUpgrade }
 
 // Report is everything that a command has to show.
 type Report struct {
@@ -121,14 +127,17 @@ const (
 	ExitUndecided = 3
 )
 
-// ExitCode is 1 for a fail or a failing difference, else 3 if anything is undecided or missing, else 0.
+// ExitCode is 1 for a fail, a failing difference or a problem, else 3 if anything is undecided or missing, else 0.
 // In a diff the outcomes of the runs count only through the changes.
 func (r Report) ExitCode() int {
 	var failed, undecided bool
-	if r.Kind == KindDiff {
+	switch {
+	case r.Kind.failsOnProblems():
+		failed = slices.ContainsFunc(r.Findings, verdict.Finding.Fails)
+	case r.Kind == KindDiff:
 		failed = slices.ContainsFunc(r.Changes, func(c diff.Change) bool { return c.Fails })
 		undecided = slices.ContainsFunc(r.Changes, func(c diff.Change) bool { return c.Kind.Unsettled() })
-	} else {
+	default:
 		counts := countCells(r.cells())
 		failed = counts[verdict.Fail] > 0
 		// A refusal is an explanation's answer, though it leaves every setting skipped.

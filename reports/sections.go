@@ -22,6 +22,7 @@ type entry struct {
 	Summary  string
 	Quote    string // a reason, often Flink's own: it may have several lines, and is never wrapped
 	Advice   string
+	Fix      string
 	Evidence []string // relative to the report's root, as Repro is
 	Repro    string
 	Count    int // how many things it stands for, if several

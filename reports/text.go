@@ -20,8 +20,8 @@ func renderText(w *bufio.Writer, r Report, style Style) error {
 	}
 	p.sections(r.leadSections(style.Verbose))
 	switch r.Kind {
-	case KindDiff:
-	case KindExplain:
+	case KindDiff, KindCheck, KindUpgrade:
+	case KindExplain, KindInspect:
 		p.explanation(r)
 	case KindSurvey:
 		p.survey(r)
@@ -59,6 +59,7 @@ func (p *page) entry(tone verdict.Outcome, e entry) {
 	p.wrap("  "+around("", p.paint(outcomeInks[tone], e.Tag), "  "), "    ", plain, e.Title)
 	p.wrap(indent, indent, plain, e.Summary)
 	p.quote(indent, e.Quote)
+	p.wrap(indent+p.paint(faint, "fix: "), indent+"  ", plain, e.Fix)
 	if e.Advice != "" {
 		p.line(indent + p.paint(faint, "advice: ") + p.paint(plain, e.Advice))
 	}

@@ -15,6 +15,9 @@ const (
 	StandInFailed = "stand-in-failed"
 )
 
+// Differs is the kind of finding for a value in force that is not the one which was declared, expected, or in force before.
+const Differs = "differs"
+
 // Severity says whether a finding calls for a change.
 type Severity string
 
@@ -33,7 +36,7 @@ const (
 	Inferred    Basis = "inferred"
 )
 
-// Finding is something that `explain` has to say about one of the user's settings.
+// Finding is something that a command has to say about one of the user's settings.
 type Finding struct {
 	Key      string   `json:"key"`
 	Kind     string   `json:"kind"` // a short slug, such as overridden, too-late or old-name
@@ -43,8 +46,18 @@ type Finding struct {
 	Value    string   `json:"value"`
 	Message  string   `json:"message"`
 	Advice   string   `json:"advice,omitempty"` // such as a survey command; reports never wrap it
+	Fix      *Fix     `json:"fix,omitempty"`
 	NoEffect bool     `json:"no_effect"`
 	Evidence []string `json:"evidence"`
+}
+
+// Fix is what to change, in the user's own terms.
+type Fix struct {
+	Text string `json:"text"`
+	// Verified means that a run with this change was seen to be free of the problem.
+	Verified bool `json:"verified"`
+	// Detail says what that run showed, or why there was none.
+	Detail string `json:"detail,omitempty"`
 }
 
 // Fails reports whether the finding fails a strict check. Only a problem that was observed does.
