@@ -3,6 +3,7 @@ package dist
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -131,14 +132,14 @@ func assembleRelease(ctx context.Context, version, dir string) error {
 		if err != nil {
 			return err
 		}
-		// A wheel keeps Flink's folders under pyflink, a source package under NAME/deps.
+		// A wheel keeps Flink's folders under pyflink, a source package under NAME/deps. NAME is not always spelt as the file is.
 		unpack, home := unpackZip, "pyflink"
-		if name, isSource := strings.CutSuffix(filepath.Base(archive), ".tar.gz"); isSource {
-			unpack, home = unpackTarball, name+"/deps"
+		if strings.HasSuffix(archive, ".tar.gz") {
+			unpack, home = unpackTarball, "*/deps"
 		}
 		err = unpack(ctx, archive, unpacked)
-		if err == nil {
-			err = copyUnpacked(ctx, unpacked, home, dir)
+		if found, _ := fs.Glob(os.DirFS(unpacked), home); err == nil && len(found) > 0 { // the pattern is well formed
+			err = copyUnpacked(ctx, unpacked, found[0], dir)
 		}
 		if err != nil {
 			return fmt.Errorf("pip delivered a %s that cannot be used: %w", filepath.Base(archive), notInput(err))

@@ -30,7 +30,8 @@ func installPip(t *testing.T, name string, versions ...string) (calls func(strin
 		}
 		index[scriptsPackage+"=="+version+"/scripts.whl"] = zipOf(t, scripts.under("pyflink/"))
 		if folder := librariesPackage + "==" + version; strings.HasPrefix(version, "1.") {
-			index[folder+"/libraries.tar.gz"] = tarballOf(t, libraries.under("libraries/deps/"))
+			// The file and its folder are spelt differently, as in Flink 2.0.1.
+			index[folder+"/flink_libraries.tar.gz"] = tarballOf(t, libraries.under("flink-libraries/deps/"))
 		} else {
 			index[folder+"/libraries.whl"] = zipOf(t, libraries.under("pyflink/"))
 		}
