@@ -22,7 +22,7 @@ linters:
             - "**/harness/model/**"
             - "**/harness/text/**"
             - "**/harness/judge/**"
-            - "**/harness/analysis/{diff,explain,saved,survey}/**"
+            - "**/harness/analysis/{bisect,diff,explain,inspect,saved,survey}/**"
             - "**/harness/input/{cmdline,conffile,podtemplate,secret,sqlfile,standin}/**"
             - "**/reports/**"
             - "**/scenarios/**"

@@ -20,7 +20,7 @@ func (r Report) headline() headline {
 	var h headline
 	switch r.Kind {
 	case KindDiff:
-		h = r.diffHeadline()
+		h = r.withBisection(r.diffHeadline())
 	case KindExplain:
 		h = r.explainHeadline()
 	case KindCheck, KindInspect, KindUpgrade:

@@ -44,6 +44,7 @@ type Report struct {
 	Assumptions []string          `json:"assumptions,omitzero"`
 	JobNotRun   string            `json:"job_not_run,omitempty"` // why a test job stood in for the user's
 	Survey      *verdict.Survey   `json:"survey,omitempty"`
+	*Bisection
 }
 
 // Style is how a report is laid out for people.

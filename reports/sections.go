@@ -45,7 +45,7 @@ func filled(sections ...section) []section {
 func (r Report) outcomeSections(verbose bool) []section {
 	incomplete := section{"Incomplete", verdict.Error, each(r.Incomplete, func(why string) entry { return entry{Title: why} })}
 	if r.Kind == KindDiff {
-		return filled(incomplete)
+		return append(r.bisectionSections(), filled(incomplete)...)
 	}
 	cells := r.cells()
 	if r.Kind == KindExplain { // its findings say why a setting was skipped

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"flinklab/harness/analysis/bisect"
 	"flinklab/harness/analysis/diff"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/model/experiment"
@@ -19,6 +20,8 @@ type Comparison struct {
 	Sides   [2]string         `json:"sides"` // saved relative to the folder that holds the file
 	Keys    []string          `json:"keys"`  // of --conf
 	Modes   []experiment.Mode `json:"modes"`
+	// Bisection is the search that ended with these sides, if there was one.
+	Bisection *bisect.Result `json:"bisection,omitempty"`
 }
 
 // IsRun tells a side that is saved evidence from one that is a Flink, which may be a folder too.
@@ -48,7 +51,7 @@ func openComparison(folder evidence.Folder, modes []experiment.Mode) (c Comparis
 
 // Report implements Source.
 func (c Comparison) Report(root string) (reports.Report, error) {
-	report := reports.Report{Kind: reports.KindDiff}
+	report := reports.Report{Kind: reports.KindDiff, Bisection: c.Bisection}
 	report.Root, report.Command = filepath.Clean(root), c.Command
 	var sides [2]diff.Side
 	for i, dir := range c.Sides {

@@ -8,6 +8,7 @@ import (
 
 	"flinklab/harness/analysis/saved"
 	"flinklab/harness/judge/evidence"
+	"flinklab/harness/judge/verdict"
 	"flinklab/harness/run/lab"
 	"flinklab/reports"
 )
@@ -35,7 +36,7 @@ func (s Selection) RunSides(ctx context.Context, options lab.Options, sides [2]s
 		}
 		options.Out = filepath.Join(out, name)
 		side := Selection{Scenarios: s.Scenarios, Flinks: []string{sides[i]}, Modes: s.Modes}
-		if err := side.runSide(ctx, options); err != nil {
+		if _, _, err := side.RunAlone(ctx, options); err != nil {
 			return sides, out, err
 		}
 		sides[i] = options.Out
@@ -43,18 +44,19 @@ func (s Selection) RunSides(ctx context.Context, options lab.Options, sides [2]s
 	return sides, out, nil
 }
 
-func (s Selection) runSide(ctx context.Context, options lab.Options) error {
-	l, err := lab.New(ctx, options)
+// RunAlone runs the selection in a lab of its own, and writes the reports into that lab's folder.
+func (s Selection) RunAlone(ctx context.Context, options lab.Options) (l *lab.Lab, results verdict.Results, err error) {
+	l, err = lab.New(ctx, options)
 	if err != nil {
-		return err
+		return nil, results, err
 	}
 	cases, err := s.Cases(ctx, l)
 	if err != nil {
-		return err
+		return l, results, err
 	}
-	results, err := Run(ctx, l, cases)
+	results, err = Run(ctx, l, cases)
 	if results.Root == "" {
-		return err
+		return l, results, err
 	}
-	return errors.Join(err, saved.Write(results.Root, nil, reports.Report{Kind: reports.KindRun, Results: results}))
+	return l, results, errors.Join(err, saved.Write(results.Root, nil, reports.Report{Kind: reports.KindRun, Results: results}))
 }
