@@ -76,8 +76,8 @@ func (s *Submission) readSide(layer setting.Layer, path string) error {
 		return err
 	}
 	for _, path := range paths {
-		f := file{layer: layer, path: path, label: filepath.Base(path)}
-		f.content, err = readFile(path, conffile.MaxSize)
+		f := file{layer: layer, path: s.renamed(path), label: filepath.Base(path)}
+		f.content, err = s.readSource(path, conffile.MaxSize)
 		if err != nil {
 			return err
 		}

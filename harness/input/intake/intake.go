@@ -35,6 +35,8 @@ type Request struct {
 	Leftover string
 	// Environment is the caller's own, as NAME=VALUE.
 	Environment []string
+	// Edited takes the place of some of the user's files, by their absolute paths. It is for trying a fix.
+	Edited map[string]Edited
 }
 
 // Submission is a request, read and checked as far as that can be done without a Flink.
@@ -45,6 +47,7 @@ type Submission struct {
 	Mode experiment.Mode
 
 	request Request
+	sources map[string][]byte
 	classes *ask.Classes
 	job     command
 	cluster []command // that start the session
@@ -69,7 +72,7 @@ type Submission struct {
 
 // Read reads a request, and refuses what can be refused without a Flink. Every error is the user's to fix.
 func Read(request Request) (*Submission, error) {
-	s := &Submission{request: request}
+	s := &Submission{request: request, sources: map[string][]byte{}}
 	if err := run(s.readCommands, s.findFlink, s.readPython, s.readConf, s.readSQL, s.readIncludes, s.checkEarly); err != nil {
 		return nil, err
 	}

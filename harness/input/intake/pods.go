@@ -66,7 +66,7 @@ func (b *builder) addPods() error {
 }
 
 func (b *builder) addTemplate(t template) error {
-	content, err := readFile(t.host, conffile.MaxSize)
+	content, err := b.readSource(t.host, conffile.MaxSize)
 	if err != nil {
 		return err
 	}

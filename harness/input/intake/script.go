@@ -23,7 +23,7 @@ func (s *Submission) readScript() error {
 		}
 		vars[name] = value
 	}
-	found, err := script.Read(s.request.Script, vars)
+	found, err := s.parseScript(vars)
 	if err != nil {
 		return err
 	}

@@ -48,7 +48,7 @@ func (s *Submission) readSQL() error {
 			return fmt.Errorf("%s: the file of -%s is not known: %s; %s", w.origin, option, w.unknown, w.supply())
 		}
 		path := s.job.resolve(values[0].Text)
-		content, err := readFile(path, sqlfile.MaxSize)
+		content, err := s.readSource(path, sqlfile.MaxSize)
 		if err != nil {
 			return fmt.Errorf("%s: the SQL file of -%s has to be at hand: %w", s.job.words[values[0].Arg].origin, option, err)
 		}
