@@ -52,6 +52,21 @@ func (s *Spec) SetSQL(ttlHint string) {
 	s.Set("insert", Insert(ttlHint))
 }
 
+// SetExercise chooses the wide form of either test job. In Java's properties, the last line for a name counts.
+func (s *Spec) SetExercise(name string) {
+	s.Set("exercise", name)
+	for i, table := range []string{"clicks", "visits"} {
+		s.Set(fmt.Sprintf("create/wide-%d", i), "CREATE TABLE "+table+" (id INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts - INTERVAL '1' SECOND) "+
+			"WITH ('connector' = 'datagen', 'rows-per-second' = '10', 'fields.id.min' = '0', 'fields.id.max' = '15')")
+	}
+	s.Set("insert", wideInsert)
+}
+
+// wideInsert has a window, a join, an aggregation and a ranking.
+const wideInsert = "INSERT INTO dst SELECT id, n FROM (SELECT id, n, ROW_NUMBER() OVER (ORDER BY n DESC) AS place FROM (" +
+	"SELECT v.id, SUM(c.n) AS n FROM visits v JOIN (SELECT id, COUNT(*) AS n FROM TABLE(TUMBLE(TABLE clicks, DESCRIPTOR(ts), INTERVAL '1' SECOND)) " +
+	"GROUP BY id, window_start, window_end) c ON v.id = c.id GROUP BY v.id)) WHERE place <= 3"
+
 // Tables are the SQL job's source and sink.
 var Tables = []string{
 	"CREATE TABLE src (id INT) WITH ('connector' = 'datagen', 'rows-per-second' = '10', 'fields.id.min' = '0', 'fields.id.max' = '15')",

@@ -19,6 +19,8 @@ type Evidence struct {
 	Record evidence.Record
 	// Job says which of the submission's jobs is looked at, counted from 0.
 	Job int
+	// InMemory holds files that have not been written yet, by their names.
+	InMemory map[string]string
 
 	documents map[string]gjson.Result
 	trace     *Trace
@@ -109,6 +111,13 @@ func (s *Evidence) document(file string) (gjson.Result, error) {
 }
 
 func (s *Evidence) read(file string) ([]byte, error) {
+	if s.InMemory != nil {
+		text, found := s.InMemory[file]
+		if !found {
+			return nil, missingFile(file)
+		}
+		return []byte(text), nil
+	}
 	data, err := os.ReadFile(s.Folder.Path(file))
 	return data, missing(file, err)
 }

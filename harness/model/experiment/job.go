@@ -9,6 +9,18 @@ const (
 	SQLJob    TestJob = "sql"
 )
 
+// Exercise makes a test job reach more of Flink: watermarks, sources that may go idle, and joins. Such a job has no operator "probe".
+type Exercise string
+
+// The exercises.
+const (
+	Wide Exercise = "wide"
+	// Bounded has sources that end, for a batch job.
+	Bounded Exercise = "bounded"
+	// Recover fails once after a checkpoint, and is restored from it.
+	Recover Exercise = "recover"
+)
+
 // UserJob is what a user's own submission brings besides its files and arguments.
 type UserJob struct {
 	Jar         string            `json:"jar,omitempty"` // on the host; empty where a test job stands in

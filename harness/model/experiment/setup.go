@@ -23,6 +23,7 @@ type Setup struct {
 	Args        []string        `json:"args,omitempty"`
 	ProgramArgs []string        `json:"program_args,omitempty"`
 	TestJob     TestJob         `json:"job,omitempty"`
+	Exercise    Exercise        `json:"exercise,omitempty"`
 	Environment string          `json:"environment,omitempty"` // "remote" or "local", for the factory that the job calls
 	Platform    PlatformOptions `json:"yarn,omitzero"`         // the name is fixed by the format of evidence
 	Trace       bool            `json:"trace,omitempty"`

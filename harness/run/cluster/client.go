@@ -128,6 +128,9 @@ func (r *Recipe) spec(hint string) string {
 	if r.Setup.TestJob == experiment.SQLJob {
 		spec.SetSQL(hint)
 	}
+	if r.Setup.Exercise != "" {
+		spec.SetExercise(string(r.Setup.Exercise))
+	}
 	switch r.Setup.Environment {
 	case "remote":
 		spec.Set("rest-port", RESTPort)

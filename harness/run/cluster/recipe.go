@@ -55,6 +55,8 @@ type Recipe struct {
 	Tuning  []string
 	// JVMFlags are what a platform adds to each of Flink's JVMs. Folders are the writable ones that it needs, outside the scratch space.
 	JVMFlags, Folders []string
+	// KeepSnapshot is set where the live objects of a traced submission are to be looked at.
+	KeepSnapshot KeepSnapshot
 
 	platform Platform
 	job      experiment.Job

@@ -95,6 +95,9 @@ const localClusterMark = "/tmp/flinklab-local-cluster"
 func (a *attempt) settle(ctx context.Context) error {
 	const userJobGrace = 15 * time.Second
 	setup := a.recipe.Setup
+	if err := a.exercised(ctx); err != nil {
+		return err
+	}
 	var registered time.Time
 	err := a.await(ctx, "the job's tasks to run", func() error {
 		slots, full, noSlots := a.slots(ctx)

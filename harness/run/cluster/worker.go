@@ -57,7 +57,9 @@ func (w *Worker) Submit(ctx context.Context, r *Recipe, folder evidence.Folder) 
 	// The logs so far are wanted most when the run was interrupted.
 	collecting, cancel := context.WithTimeout(context.WithoutCancel(ctx), w.Limits.Phase)
 	defer cancel()
-	err := a.phase("logs", func() error { a.saveFiles(collecting); return a.write() })
+	_ = a.phase("logs", func() error { a.saveFiles(collecting); return nil }) // What is missing is noted.
+	a.keepSnapshot(ctx)
+	err := a.write()
 	a.measureLogs()
 	if failure := a.record.Failure; (failure != nil && !failure.Refusal) || !r.job.Shareable {
 		w.Close()
@@ -73,6 +75,8 @@ type attempt struct {
 	record   evidence.Record
 	jobSteps []Step // as they were run
 	files    []secret.File
+
+	hasSnapshot bool
 }
 
 func (a *attempt) run(ctx context.Context) error {
@@ -95,6 +99,7 @@ func (a *attempt) run(ctx context.Context) error {
 		{"submit", a.submit, false},
 		{"settle", a.settle, false},
 		{"collect", a.collect, false},
+		{"snapshot", a.takeSnapshot, !a.wantsSnapshot()},
 	}
 	for _, phase := range phases {
 		if phase.skip {
@@ -175,6 +180,9 @@ func (a *attempt) openHost(ctx context.Context) (err error) {
 func (a *attempt) prepare(ctx context.Context, newCluster bool) error {
 	h := a.worker.host
 	if err := h.box.Write(ctx, a.recipe.wrapperFiles(a.worker.Limits.Heap)...); err != nil {
+		return err
+	}
+	if err := a.offerSnapshot(ctx); err != nil {
 		return err
 	}
 	return h.prepareFolders(ctx, a.recipe, newCluster)

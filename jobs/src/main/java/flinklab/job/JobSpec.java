@@ -78,6 +78,10 @@ final class JobSpec {
         }
     }
 
+    String path(String name) {
+        return folder.resolve(name).toString();
+    }
+
     void save(String name, String text) throws IOException {
         Files.write(folder.resolve(name), text.getBytes(StandardCharsets.UTF_8));
     }

@@ -20,6 +20,10 @@ public final class PriorityTest {
     public static void main(String[] args) throws Exception {
         JobSpec spec = new JobSpec(args);
         StreamExecutionEnvironment env = spec.environment();
+        if (!spec.get("exercise").isEmpty()) {
+            WideJob.run(spec, env);
+            return;
+        }
 
         SingleOutputStreamOperator<Long> probe =
                 env.fromSequence(0, Integer.MAX_VALUE)

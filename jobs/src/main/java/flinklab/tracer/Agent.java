@@ -15,6 +15,7 @@ public final class Agent {
             // A user's JVM options can cost the process its class path. It is then to fail as it would without the tracer.
             Tracer.event("failed", "value", e.toString());
         }
+        Snapshot.offer(file, instrumentation);
         Tracer.event("started");
     }
 }

@@ -15,6 +15,7 @@ final class Hooks extends ClassVisitor {
     private static final String LOCAL_ENVIRONMENT = "org/apache/flink/streaming/api/environment/LocalStreamEnvironment";
     private static final String PROGRAM = "org/apache/flink/client/program/PackagedProgram";
     private static final String VERTEX = "org/apache/flink/runtime/executiongraph/ExecutionJobVertex";
+    private static final String GRAPH = "org/apache/flink/runtime/executiongraph/DefaultExecutionGraph";
     private static final String IDLENESS = "org/apache/flink/api/common/eventtime/WatermarkStrategyWithIdleness";
     private static final String TRACER = "flinklab/tracer/Tracer";
 
@@ -24,6 +25,7 @@ final class Hooks extends ClassVisitor {
                             CONFIGURATION,
                             PROGRAM,
                             VERTEX,
+                            GRAPH,
                             IDLENESS,
                             MINI_CLUSTER,
                             LOCAL_ENVIRONMENT,
@@ -64,6 +66,10 @@ final class Hooks extends ClassVisitor {
         if (owner.equals(VERTEX)) {
             boolean made = name.equals("<init>") && descriptor.matches("\\(L[^;]*;L[^;]*/JobVertex;.*");
             return made ? onEntry(next, "flinklab/tracer/Vertices", "added", "(Ljava/lang/Object;Ljava/lang/Object;)V", 1, 2) : next;
+        }
+        if (owner.equals(GRAPH)) {
+            // The graph notes only the name of the job's state backend. Where no task runs, no other process has that object.
+            return name.equals("enableCheckpointing") ? keepArguments(next, Type.getArgumentTypes(descriptor)) : next;
         }
         if (owner.equals(IDLENESS)) {
             boolean made = name.equals("<init>") && descriptor.matches("\\(L[^;]*;Ljava/time/Duration;.*");
@@ -108,6 +114,17 @@ final class Hooks extends ClassVisitor {
                 super.visitMethodInsn(Opcodes.INVOKESTATIC, target, method, descriptor, false);
             }
         };
+    }
+
+    private static MethodVisitor keepArguments(MethodVisitor next, Type[] parameters) {
+        int variable = 1;
+        for (Type parameter : parameters) {
+            if (parameter.getSort() == Type.OBJECT) {
+                next = onEntry(next, "flinklab/tracer/Snapshot", "keep", "(Ljava/lang/Object;)V", variable);
+            }
+            variable += parameter.getSize();
+        }
+        return next;
     }
 
     private MethodVisitor beforeCall(MethodVisitor next, String name, Type[] parameters) {

@@ -1,0 +1,109 @@
+package flinklab.tracer;
+
+import java.io.IOException;
+import java.lang.instrument.Instrumentation;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.nio.file.StandardOpenOption;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/**
+ * Lists the values in the fields of this process's live objects, once the harness asks. All of it
+ * goes through files in one folder of the sandbox, which exists only where snapshots are wanted.
+ */
+public final class Snapshot {
+    private static final Path FOLDER = Paths.get("/work/snapshot");
+    private static final long POLL_MILLIS = 40;
+    private static final Queue<Object> KEPT = new ConcurrentLinkedQueue<>();
+
+    private static volatile String process;
+
+    private Snapshot() {}
+
+    static void offer(String traceFile, Instrumentation instrumentation) {
+        String name = Paths.get(traceFile).getFileName().toString().replace(".jsonl", "");
+        if (!Files.isDirectory(FOLDER)) {
+            return;
+        }
+        process = name;
+        if (name.startsWith("jobmanager") || name.startsWith("taskmanager")) {
+            Thread thread = new Thread(() -> takeWhenAsked(instrumentation), "flinklab-snapshot");
+            thread.setDaemon(true);
+            thread.start();
+        }
+    }
+
+    /** Keeps an object alive that Flink has put to use and then drops. */
+    public static void keep(Object object) {
+        if (process != null && object != null) {
+            KEPT.add(object);
+        }
+    }
+
+    /** The job's own code hands an object to a setter. What its fields hold now is the code's doing. */
+    static void given(Object argument, String place) {
+        if (process == null || argument == null || argument instanceof Enum || !Walker.isListed(argument.getClass())) {
+            return;
+        }
+        try {
+            Walker walker = new Walker();
+            walker.walk(argument);
+            write(".given", lines(walker, "\t" + place));
+        } catch (ReflectiveOperationException | IOException | RuntimeException | LinkageError e) {
+            // The value is then one that no layer gave.
+        }
+    }
+
+    private static void takeWhenAsked(Instrumentation instrumentation) {
+        try {
+            write(".offered", "");
+            while (!Files.exists(FOLDER.resolve("request"))) {
+                Thread.sleep(POLL_MILLIS);
+            }
+            write(".done", take(instrumentation) + "\n");
+        } catch (IOException | InterruptedException e) {
+            // The harness then waits out its own limit.
+        }
+    }
+
+    /** Writes the fields, and gives "ok" or what went wrong. */
+    private static String take(Instrumentation instrumentation) {
+        try {
+            Walker walker = new Walker();
+            walker.walk(KEPT);
+            for (Thread thread : Thread.getAllStackTraces().keySet()) {
+                walker.walk(thread);
+            }
+            for (Class<?> loaded : instrumentation.getAllLoadedClasses()) {
+                if (Walker.isListed(loaded)) {
+                    walker.walkStatics(loaded);
+                }
+            }
+            write(".fields", lines(walker, ""));
+            return "ok";
+        } catch (IllegalStateException e) {
+            return e.getMessage();
+        } catch (ReflectiveOperationException | IOException | RuntimeException | LinkageError | OutOfMemoryError e) {
+            return e.getClass().getName();
+        }
+    }
+
+    private static String lines(Walker walker, String end) {
+        StringBuilder text = new StringBuilder();
+        for (Map.Entry<String, Set<String>> field : walker.fields().entrySet()) {
+            for (String value : field.getValue()) {
+                text.append(process).append('\t').append(field.getKey()).append('\t').append(value).append(end).append('\n');
+            }
+        }
+        return text.toString();
+    }
+
+    private static void write(String suffix, String text) throws IOException {
+        Files.write(FOLDER.resolve(process + suffix), text.getBytes(StandardCharsets.UTF_8), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    }
+}
