@@ -64,6 +64,9 @@ func (r Report) copyUnder(folder string) Report {
 			return f
 		})
 	}
+	if r.Patch != nil {
+		r.Patch = &verdict.Patch{File: u.one(r.Patch.File), In: r.Patch.In}
+	}
 	if r.Survey != nil {
 		r.Survey = &verdict.Survey{Coverage: orEmpty(r.Survey.Coverage), Options: each(r.Survey.Options, u.surveyRow)}
 	}

@@ -43,6 +43,7 @@ type Report struct {
 	Findings    []verdict.Finding `json:"findings,omitzero"`
 	Assumptions []string          `json:"assumptions,omitzero"`
 	JobNotRun   string            `json:"job_not_run,omitempty"` // why a test job stood in for the user's
+	Patch       *verdict.Patch    `json:"patch,omitempty"`
 	Survey      *verdict.Survey   `json:"survey,omitempty"`
 	*Bisection
 }

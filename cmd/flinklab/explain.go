@@ -12,6 +12,8 @@ import (
 
 type explainFlags struct {
 	inputFlags
+	baselineFlags
+	fix    bool
 	output outputFlags
 	strict bool
 	save   string
@@ -35,6 +37,8 @@ func explainCommand() *cobra.Command {
 	f.output.add(c)
 	f.addInputs(c)
 	flags := c.Flags()
+	f.addBaseline(c)
+	flags.BoolVar(&f.fix, "fix", false, "also try the fixes on copies of your files, and write them as fix.patch")
 	flags.BoolVar(&f.strict, "strict", false, "exit with 1 if a setting was seen to have no effect, and that is a problem")
 	flags.StringVar(&f.save, "save", "", "write what was observed to this `file`, as a scenario")
 	return c
@@ -42,10 +46,10 @@ func explainCommand() *cobra.Command {
 
 func (f *explainFlags) run(c *cobra.Command, args []string) error {
 	options, err := f.options(c, args)
-	if err != nil {
+	if err := errors.Join(err, f.readBaseline()); err != nil {
 		return err
 	}
-	options.Save = f.save
+	options.Save, options.Fix = f.save, f.fix
 	flow, err := explainer.Read(options)
 	if err != nil {
 		return err
@@ -59,6 +63,8 @@ func (f *explainFlags) run(c *cobra.Command, args []string) error {
 		return runErr
 	}
 	report := saved.ExplainReport(result.Explanation)
+	runErr = errors.Join(runErr, f.applyBaseline(c, &report))
+	result.Findings = report.Findings
 	if err := errors.Join(runErr, f.output.show(c, report, string(result.Folder)), flow.Save(result)); err != nil {
 		return err
 	}

@@ -2,7 +2,11 @@
 // It is a pure function of the saved evidence, and knows no order among the layers.
 package explain
 
-import "flinklab/harness/model/experiment"
+import (
+	"flinklab/harness/judge/verdict"
+	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/setting"
+)
 
 // The kinds of finding, beside those that reports know: see verdict.NotTested and verdict.Refused.
 const (
@@ -37,6 +41,7 @@ type Brief struct {
 type Input struct {
 	experiment.Value
 	Spelling string `json:"spelling,omitempty"` // of its option, such as -ys
+	Typed    string `json:"typed,omitempty"`    // the value as written, where Flink adds a unit
 	ResetAt  string `json:"reset_at,omitempty"` // where a RESET follows its SET
 
 	// Kind is set for what is not among the layers of the run: a kind of finding, with its reason and advice.
@@ -49,9 +54,19 @@ type Input struct {
 	StandIn string `json:"stand_in,omitempty"`
 	// MayBeTheJobs marks an argument after the jar that looks like an option of Flink's, and that the job may read itself.
 	MayBeTheJobs bool `json:"may_be_the_jobs,omitempty"`
+	// Ignored marks an option that Flink's client accepts and has no use for. It says why.
+	Ignored string `json:"ignored,omitempty"`
+	// Stray is the word after the value, which was meant as its rest and which Flink takes for the jar.
+	Stray string `json:"stray,omitempty"`
 	// Partial means that the rest of the value was tested.
 	Partial bool `json:"partial,omitempty"`
 }
 
 // StoodIn is the reason for not testing a setting that points at something outside.
 func StoodIn(target string) string { return "points at " + target + ", outside the sandbox" }
+
+// IsGivenAsText reports whether Flink gets the value as a text that is known, though a run may have to put a stand-in in its place.
+func (input Input) IsGivenAsText() bool {
+	isKnown := input.Kind == "" || input.Kind == verdict.NotTested && input.Advice == "" && !input.Partial && !input.MayBeTheJobs
+	return isKnown && input.Layer != setting.With && input.Layer != setting.PodTemplate
+}

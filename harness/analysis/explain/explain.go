@@ -1,14 +1,11 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path"
 	"regexp"
 	"slices"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
@@ -24,6 +21,7 @@ type Explanation struct {
 	Assumptions []string
 	// JobNotRun says why a test job stood in for the user's, if one did.
 	JobNotRun string
+	Patch     *verdict.Patch
 
 	from *submission
 }
@@ -47,6 +45,7 @@ type submission struct {
 	inputs   []Input // the brief's, and those of the job's own code
 	code     []witness.CodeValue
 	findings []verdict.Finding
+	causes   []cause // one for each finding
 }
 
 // Load explains the run in a folder. Paths are relative to root.
@@ -78,7 +77,8 @@ func Load(root string, folder evidence.Folder) (Explanation, error) {
 	if sub.catalogue != nil {
 		sub.makeFindings()
 	}
-	return Explanation{Results: judge.Results(root, sub.runs), Findings: sub.findings, Assumptions: brief.Assumptions, JobNotRun: brief.JobNotRun, from: sub}, nil
+	e := Explanation{Results: judge.Results(root, sub.runs), Findings: sub.findings, Assumptions: brief.Assumptions, JobNotRun: brief.JobNotRun, from: sub}
+	return e, e.addReview(folder)
 }
 
 // FailsStrictly reports whether some setting was seen to have no effect, in a way that is a problem.
@@ -103,6 +103,7 @@ func (sub *submission) makeFindings() {
 	for _, input := range sub.inputs {
 		known := sub.checkKey(input)
 		sub.checkValue(input)
+		sub.checkSplit(input)
 		switch {
 		case input.Kind != "" && (known || input.Kind != verdict.NotTested || !sub.looksLikeOption(input.Key)):
 			sub.reportOutsideRun(input)
@@ -113,6 +114,7 @@ func (sub *submission) makeFindings() {
 	for _, s := range sub.run.Settings {
 		sub.checkGrant(s)
 	}
+	sub.proposeFixes()
 	sub.hideDigests()
 }
 
@@ -130,11 +132,7 @@ func (sub *submission) reportOutsideRun(input Input) {
 		sub.note(input, input.Kind, input.Reason).Advice = input.Advice
 		return
 	}
-	finding := sub.problem(input, input.Kind, input.Reason)
-	finding.Advice = input.Advice
-	if input.Advice == "" && sub.catalogue.Has(input.Key) {
-		finding.Advice = sub.survey(input.Key)
-	}
+	sub.problem(input, input.Kind, input.Reason).Advice = input.Advice
 }
 
 // note makes a finding that calls for no change. The result is valid until the next finding is made.
@@ -147,6 +145,7 @@ func (sub *submission) note(input Input, kind, message string, evidence ...strin
 		Key: input.Key, Kind: kind, Severity: verdict.Note, Basis: basis, Origin: input.Origin, Value: input.Text, Message: message,
 		Evidence: append([]string{}, slices.Compact(slices.Clone(evidence))...),
 	})
+	sub.causes = append(sub.causes, cause{input: input})
 	return &sub.findings[len(sub.findings)-1]
 }
 
@@ -155,12 +154,6 @@ func (sub *submission) problem(input Input, kind, message string, evidence ...st
 	finding := sub.note(input, kind, message, evidence...)
 	finding.Severity, finding.NoEffect = verdict.Problem, true
 	return finding
-}
-
-// survey is the command that finds the layers in which a key works.
-func (sub *submission) survey(key string) string {
-	option, _ := sub.catalogue.Lookup(key)
-	return shellescape.QuoteCommand([]string{"flinklab", "survey", cmp.Or(option.Key, key), "--mode", sub.run.Mode, "--flink", sub.flink.Version})
 }
 
 func (sub *submission) file(name string) string { return path.Join(sub.run.Folder, name) }
@@ -176,6 +169,9 @@ func (sub *submission) hideDigests() {
 	}
 	for i := range sub.findings {
 		hide(&sub.findings[i].Value, &sub.findings[i].Message)
+		if fix := sub.findings[i].Fix; fix != nil {
+			hide(&fix.Text)
+		}
 	}
 	for i := range sub.run.Settings {
 		s := &sub.run.Settings[i]

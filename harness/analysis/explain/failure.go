@@ -42,13 +42,15 @@ func (sub *submission) explainEnding() {
 			target, _ := sub.seen.OtherTarget()
 			advice = suggest.Hint(target, knownTargets())
 		}
+		var remedies []Remedy
 		startsAMissedKey := func(input Input) bool { return strings.Contains(run.Cause.Messages, "'"+input.Key+".") }
 		if sub.adviceOnNesting(append(sub.blamedInputs(), only(sub.inputs, startsAMissedKey)...)) != "" {
-			advice = sub.adviceOnNesting(sub.inputs)
+			advice, remedies = sub.adviceOnNesting(sub.inputs), sub.unnesting(sub.inputs, Input{})
 		}
 		for _, input := range sub.blamedInputs() {
 			input.Inferred = false
 			sub.problem(input, run.Ending, run.Cause.Root, run.Evidence...).Advice = advice
+			sub.causes[len(sub.causes)-1].remedies = remedies
 		}
 	}
 }

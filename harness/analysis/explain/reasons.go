@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/input/patch"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/experiment"
@@ -17,6 +18,8 @@ type loss struct {
 	kind, message, advice string
 	evidence              []string
 	inferred              bool
+	// remedies are set where the reason calls for others than the kind of finding does.
+	remedies []Remedy
 }
 
 // whyLost finds the reason in who won, and in which process looked the key up, when, and what it found.
@@ -57,7 +60,8 @@ func (r inputResult) whyLost() loss {
 		return loss{kind: Overridden, message: r.observed() + " was read in its place; the run does not show who wrote that"}
 	case !wasRead && len(r.lookups) > 0 && (!hasWinner || winner.Layer == setting.Default):
 		why := because(NeverRead, roles(r.lookups)+" looked the key up and never found this value; ")
-		why.advice = r.adviceOnNesting(only(r.inputs, func(other Input) bool { return strings.HasPrefix(r.input.Key, other.Key+".") }))
+		parents := only(r.inputs, func(other Input) bool { return strings.HasPrefix(r.input.Key, other.Key+".") })
+		why.advice, why.remedies = r.adviceOnNesting(parents), r.unnesting(parents, r.input)
 		return why
 	}
 	return because(Overridden, "")
@@ -80,6 +84,7 @@ func (r inputResult) leftOutOfPod() (loss, bool) {
 		why.advice += ", and set " + r.input.Key
 	}
 	why.advice = cmp.Or(r.input.Advice, why.advice)
+	why.remedies = described(why.advice)
 	return why, r.input.Layer == setting.PodTemplate
 }
 
@@ -92,7 +97,7 @@ func (r inputResult) brokeStartScript() (loss, bool) {
 	why := loss{kind: Dropped, message: fmt.Sprintf("Flink's start script failed on it, and went on without: %q", complaint), evidence: []string{r.file(log)}}
 	if strings.ContainsAny(r.input.Text, `"'`) {
 		why.message = fmt.Sprintf("the quotes break the eval in Flink's start script (FLINK-38785), which printed %q and went on without these options", complaint)
-		why.advice = "remove the quotes"
+		why.advice, why.remedies = "remove the quotes", []Remedy{rewrite(r.input, "remove the quotes", patch.Edit{Op: patch.Rewrite, Text: patch.Unquoted(r.input.Text)})}
 	}
 	return why, true
 }
@@ -135,6 +140,7 @@ func (r inputResult) overwrittenByFlink() (loss, bool) {
 	for word, flag := range restoreFlags {
 		if writer == "SavepointRestoreSettings" && strings.HasSuffix(put.Key, word) {
 			why.message, why.advice = why.message+" ("+bug+")", "use the flag "+flag+" of bin/flink, with -s"
+			why.remedies = []Remedy{asFlag(r.input, flag, put.Key)}
 		}
 	}
 	return why, true

@@ -132,7 +132,8 @@ func (r inputResult) reportLoss(why loss) {
 	if r.job != "" && r.subject.IsMeasuredOnJob() {
 		finding.Message = "it counted in none of the jobs; in " + r.job + ", " + why.message
 	}
-	finding.Advice = cmp.Or(why.advice, r.survey(r.input.Key))
+	finding.Advice = why.advice
+	r.causes[len(r.causes)-1].remedies = why.remedies
 	if why.inferred {
 		finding.Basis = verdict.Inferred
 	}
@@ -150,9 +151,9 @@ func (r inputResult) explainUnread() {
 	case option.Program != "" && !r.setup.Job().SQLClient:
 		r.notExercised("it is an option of " + option.Program + ", which this run does not start")
 	case r.setup.Mode.Spec().IsForeign(r.input.Key):
-		r.reportLoss(loss{kind: NeverRead, message: "no process looked it up: it is for another deployment than " + r.run.Mode})
+		r.reportLoss(loss{kind: NeverRead, message: "no process looked it up: it is for another deployment than " + r.run.Mode, remedies: []Remedy{removal(r.input)}})
 	case option.Deprecated && r.siblingsWereRead(option.Key):
-		r.reportLoss(loss{kind: NeverRead, message: "no process looked it up, though the options beside it were read", inferred: true})
+		r.reportLoss(loss{kind: NeverRead, message: "no process looked it up, though the options beside it were read", inferred: true, remedies: []Remedy{removal(r.input)}})
 	default:
 		r.notExercised("no process looked it up in this run; it may be read on failure, on restore, or by a feature that was off")
 	}

@@ -51,7 +51,7 @@ func (sub *submission) reportUnknown(input Input) {
 		if strings.EqualFold(nearest, input.Key) {
 			message += ", whose keys are case-sensitive"
 		}
-		sub.problem(input, UnknownKey, message+"; the nearest is "+nearest).Advice = sub.survey(nearest)
+		sub.problem(input, UnknownKey, message+"; the nearest is "+nearest)
 	case program != "":
 		sub.note(input, verdict.NotExercised, "it is a key for "+program+", which this run does not start")
 	case sub.looksLikeOption(input.Key):
@@ -76,27 +76,20 @@ var lifetime = regexp.MustCompile(`ttl|retention`)
 // checkValue reports a value that is not of its option's type, or that lacks a unit.
 func (sub *submission) checkValue(input Input) {
 	option, isOption := sub.catalogue.Lookup(input.Key)
-	if !isOption || input.Kind != "" || input.Layer == setting.With || input.Layer == setting.PodTemplate {
+	if !isOption || input.Kind != "" || input.Stray != "" || input.Layer == setting.With || input.Layer == setting.PodTemplate {
 		return
 	}
 	_, parses := option.Type.Canonical(input.Text)
 	refused := sub.run.Ending == verdict.Refused && slices.Contains(sub.run.Blamed, input.Key) && strings.Contains(sub.run.Cause.Messages, "'"+input.Text+"'")
 	switch {
 	case refused && strings.Contains(sub.run.Cause.Messages, "Could not parse"):
-		sub.problem(input, BadValue, "Flink could not read this as "+valuesOf(option), sub.run.Evidence...)
+		sub.problem(input, BadValue, "Flink cannot read this as "+option.Describe(), sub.run.Evidence...)
 	case !parses && !option.List && input.Text != "" && !slices.ContainsFunc(sub.trace.Lookups(input.Key), func(e witness.Event) bool { return e.Is(input.Text) }):
-		finding := sub.note(input, BadValue, "this does not look like "+valuesOf(option)+", so Flink may refuse it where it comes to read it")
+		finding := sub.note(input, BadValue, "this does not look like "+option.Describe()+", so Flink may refuse it where it comes to read it")
 		finding.Severity, finding.Basis = verdict.Problem, verdict.Inferred
 	default:
 		sub.checkUnit(input, option)
 	}
-}
-
-func valuesOf(option setting.Option) string {
-	if len(option.Choices) > 0 {
-		return "one of " + strings.Join(option.Choices, ", ")
-	}
-	return "a value of the type " + string(option.Type)
 }
 
 // checkUnit reports a number without a unit, unless it looks like a deliberate count of bytes or milliseconds.
@@ -125,15 +118,26 @@ func (sub *submission) checkUnit(input Input, option setting.Option) {
 // for a platform. It then fails on such a pair, or loses the longer key.
 func (sub *submission) adviceOnNesting(suspects []Input) string {
 	var edits []string
-	for _, input := range suspects {
-		option, known := sub.catalogue.Lookup(input.Key)
-		startsAnother := slices.ContainsFunc(sub.inputs, func(other Input) bool { return strings.HasPrefix(other.Key, input.Key+".") })
-		if known && option.Key != input.Key && startsAnother {
-			edits = append(edits, fmt.Sprintf("%s for %s (%s)", option.Key, input.Key, input.Origin))
-		}
+	for _, input := range sub.nestedOldNames(suspects) {
+		option, _ := sub.catalogue.Lookup(input.Key)
+		edits = append(edits, fmt.Sprintf("%s for %s (%s)", option.Key, input.Key, input.Origin))
 	}
 	if len(edits) == 0 {
 		return ""
 	}
 	return "write " + strings.Join(edits, " and ") + ", since Flink cannot nest a key and those that start with it in one YAML file"
+}
+
+func (sub *submission) nestedOldNames(suspects []Input) []Input {
+	return only(suspects, func(input Input) bool {
+		option, known := sub.catalogue.Lookup(input.Key)
+		return known && option.Key != input.Key && slices.ContainsFunc(sub.inputs, func(other Input) bool { return strings.HasPrefix(other.Key, input.Key+".") })
+	})
+}
+
+// checkSplit reports a value that a blank has cut in two.
+func (sub *submission) checkSplit(input Input) {
+	if input.Stray != "" {
+		sub.problem(input, BadValue, fmt.Sprintf("the value ends at the blank, and Flink takes the next word, %s, for the jar", input.Stray))
+	}
 }

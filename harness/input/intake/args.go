@@ -79,7 +79,11 @@ func (b *builder) admitLine(c command, layer setting.Layer) *line {
 }
 
 func (c command) input(s cmdline.Setting) explain.Input {
-	return explain.Input{Value: experiment.Value{Layer: s.Layer, Key: s.Key, Text: s.Value, Origin: c.words[s.Arg].origin}, Spelling: s.Spelling}
+	input := explain.Input{Value: experiment.Value{Layer: s.Layer, Key: s.Key, Text: s.Value, Origin: c.words[s.Arg].origin}, Spelling: s.Spelling}
+	if typed := c.words[s.Arg].text[max(s.Offset, 0):]; typed+"m" == s.Value {
+		input.Typed = typed
+	}
+	return input
 }
 
 // addJobCommand is the last step in which the submission names files.

@@ -30,8 +30,11 @@ func (b *builder) addStrayArguments() {
 	b.brief.Inputs = append(b.brief.Inputs, b.foreignOptions...)
 	for _, option := range b.job.Options {
 		// The run itself shows what becomes of an option that stands for a key.
-		if _, isSetting := settingAt(b.job.Settings, option.First); option.Unused && !isSetting {
+		meant, isSetting := settingAt(b.job.Settings, option.First)
+		if option.Unused && !isSetting {
 			b.brief.Inputs = append(b.brief.Inputs, b.unusedOption(option))
+		} else if option.Unused {
+			b.mark(meant, func(input *explain.Input) { input.Ignored = b.unusedOption(option).Reason })
 		}
 	}
 	switch {
@@ -40,7 +43,28 @@ func (b *builder) addStrayArguments() {
 	case b.jarIsMistaken() && !b.job.Has("j") && optionStart.MatchString(b.job.Jar.Text):
 		b.addUnknownOption()
 	default:
+		b.markSplitValue()
 		b.addLookAlikes()
+	}
+}
+
+// mark changes the input that was made of a setting of the job's command.
+func (b *builder) mark(s cmdline.Setting, change func(*explain.Input)) {
+	for i, input := range b.brief.Inputs {
+		if input.Value == b.job.input(s).Value || input.Inline && input.Spelling == s.Spelling && input.Key == s.Key && input.Text == s.Value {
+			change(&b.brief.Inputs[i])
+		}
+	}
+}
+
+// markSplitValue finds the value whose rest Flink takes for the jar, as in -Dsize=2 gb job.jar.
+func (b *builder) markSplitValue() {
+	c := b.job
+	jarFollows := slices.ContainsFunc(c.ProgramArgs, func(arg cmdline.Value) bool { return strings.HasSuffix(arg.Text, ".jar") })
+	for _, s := range c.Settings {
+		if b.jarIsMistaken() && jarFollows && s.Arg+1 == c.Jar.Arg && s.Offset >= 0 {
+			b.mark(s, func(input *explain.Input) { input.Stray = c.Jar.Text })
+		}
 	}
 }
 

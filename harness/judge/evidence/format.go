@@ -20,6 +20,9 @@ const (
 	DiffFile     = "diff.json"
 	SurveyFile   = "survey.json"
 	ExplainFile  = "explain.json"
+	ReviewFile   = "review.json"
+	PatchFile    = "fix.patch"
+	TrialsDir    = "fixes" // the runs with fixes
 	RecordFile   = "record.json"
 	CatalogueDir = "catalogue"
 	ReproDir     = "repro"

@@ -43,12 +43,17 @@ type Finding struct {
 	Severity Severity `json:"severity"`
 	Basis    Basis    `json:"basis"`
 	Origin   string   `json:"origin"` // file:line
+	// File is the path of the origin's file, and Line is the user's own line, less what may not be shown.
+	File     string   `json:"file,omitempty"`
+	Line     string   `json:"line,omitempty"`
 	Value    string   `json:"value"`
 	Message  string   `json:"message"`
 	Advice   string   `json:"advice,omitempty"` // such as a survey command; reports never wrap it
 	Fix      *Fix     `json:"fix,omitempty"`
 	NoEffect bool     `json:"no_effect"`
 	Evidence []string `json:"evidence"`
+	// Accepted marks a problem that a baseline has made a note of.
+	Accepted bool `json:"accepted,omitempty"`
 }
 
 // Fix is what to change, in the user's own terms.
@@ -58,6 +63,13 @@ type Fix struct {
 	Verified bool `json:"verified"`
 	// Detail says what that run showed, or why there was none.
 	Detail string `json:"detail,omitempty"`
+}
+
+// Patch is the file that holds the fixes.
+type Patch struct {
+	File string `json:"file"`
+	// In is the folder in which `patch -p1` applies it, as seen from where flinklab ran.
+	In string `json:"in"`
 }
 
 // Fails reports whether the finding fails a strict check. Only a problem that was observed does.

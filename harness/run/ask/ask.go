@@ -26,6 +26,9 @@ type Folder struct {
 	Entries map[string]string
 	// Refused means that Flink cannot load the folder, so there are no entries.
 	Refused bool
+	// Line is the one that the refusal names, if any. Duplicate means that a key stands twice.
+	Line      int
+	Duplicate bool
 }
 
 // Command is a question about a command line.
@@ -41,9 +44,12 @@ type Command struct {
 }
 
 type question struct {
-	Files   Files    `json:"files,omitempty"`
-	Command *Command `json:"command,omitempty"`
-	SQL     []string `json:"sql,omitempty"`
+	Files      Files    `json:"files,omitempty"`
+	Command    *Command `json:"command,omitempty"`
+	SQL        []string `json:"sql,omitempty"`
+	Values     []Value  `json:"values,omitempty"`
+	Memory     *Memory  `json:"memory,omitempty"`
+	Vocabulary bool     `json:"vocabulary,omitempty"`
 }
 
 // Error means that the JVM gave no answer. That is no fault of the user's input.

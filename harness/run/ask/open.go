@@ -102,6 +102,10 @@ func rehearse(k *kit.Kit, b kit.Bench, dump string, classpath []string) error {
 		{Files: files, Command: &Command{Program: cmdline.Flink, Args: strings.Fields("-t remote -p 2 -Da=b job.jar")}},
 		{Files: files, Command: &Command{Program: cmdline.Flink, Args: []string{"job.jar"}, SessionFile: true}},
 		{Command: &Command{Program: cmdline.TaskManager}},
+		{Vocabulary: true},
+		{Files: files, Values: []Value{{"web.timeout", "org.apache.flink.configuration.WebOptions", "1"}}},
+		{Memory: &Memory{Process: experiment.TaskManager, Values: map[string]string{"taskmanager.memory.process.size": "2g"}}},
+		{Memory: &Memory{Process: experiment.JobManager, Values: map[string]string{"jobmanager.memory.process.size": "2g"}}},
 	} {
 		if err := json.NewEncoder(&questions).Encode(q); err != nil {
 			return err

@@ -4,9 +4,11 @@ package explainer
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"os/user"
+	"slices"
 
 	"flinklab/harness/analysis/explain"
 	"flinklab/harness/badinput"
@@ -15,6 +17,7 @@ import (
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/ask"
 	"flinklab/harness/run/lab"
 )
@@ -26,6 +29,8 @@ type Options struct {
 	DefaultFlink string
 	// Save is the file for a scenario, if one is wanted. Out is the folder for the evidence, if one is named.
 	Save, Out string
+	// Fix means that the fixes are tried, and written as a patch.
+	Fix bool
 	// Command is flinklab's own command line.
 	Command []string
 }
@@ -34,6 +39,8 @@ type Options struct {
 type Explainer struct {
 	options    Options
 	submission *intake.Submission
+	// sourceFiles lists, by name, the files among which the job's code is looked for.
+	sourceFiles map[string][]string
 }
 
 // Result is an explanation, and the folder of its evidence.
@@ -41,8 +48,10 @@ type Result struct {
 	explain.Explanation
 	Folder evidence.Folder
 
-	scenario    []byte
-	scenarioErr error
+	// brief has the user's own values, and shown is the same with tokens.
+	brief, shown explain.Brief
+	scenario     []byte
+	scenarioErr  error
 }
 
 // Read checks all that can be checked before anything is fetched. Every error is the user's to fix.
@@ -87,7 +96,24 @@ func (e *Explainer) inputError(err error) error {
 
 // Run runs the submission and explains it. There is a result whenever there is something to explain, also beside an error.
 func (e *Explainer) Run(ctx context.Context, l *lab.Lab) (*Result, error) {
-	job, brief, err := e.prepare(ctx, l)
+	result, err := e.explain(ctx, l)
+	if result == nil {
+		return nil, err
+	}
+	e.place(result.Explanation, e.draft())
+	if e.options.Save != "" {
+		result.scenario, result.scenarioErr = e.passingScenario(ctx, l, result.Explanation)
+	}
+	review := explain.Review{Findings: result.Findings}
+	if e.options.Fix && err == nil {
+		review.Later, review.Patch, err = e.fix(ctx, l, result)
+	}
+	result.Findings, result.Patch = slices.Concat(review.Findings, review.Later), review.Patch
+	return result, errors.Join(err, result.Folder.WriteJSON(evidence.ReviewFile, review))
+}
+
+func (e *Explainer) explain(ctx context.Context, l *lab.Lab) (*Result, error) {
+	job, brief, err := e.prepare(ctx, l, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +123,8 @@ func (e *Explainer) Run(ctx context.Context, l *lab.Lab) (*Result, error) {
 	if folder == "" {
 		return nil, runErr
 	}
-	if err := folder.WriteJSON(evidence.ExplainFile, l.Secrets().JSON(brief)); err != nil {
+	result, shown := &Result{Folder: folder, brief: brief}, l.Secrets().JSON(brief)
+	if err := errors.Join(folder.WriteJSON(evidence.ExplainFile, shown), json.Unmarshal(shown, &result.shown)); err != nil {
 		return nil, errors.Join(runErr, err)
 	}
 	explanation, err := explain.Load(string(folder), folder)
@@ -108,24 +135,26 @@ func (e *Explainer) Run(ctx context.Context, l *lab.Lab) (*Result, error) {
 	if err != nil {
 		return nil, errors.Join(runErr, err)
 	}
-	result := &Result{Explanation: explanation, Folder: folder}
-	if e.options.Save != "" {
-		result.scenario, result.scenarioErr = e.passingScenario(ctx, l, explanation)
-	}
+	result.Explanation = explanation
 	return result, runErr
 }
 
+// questions asks the classes of a release more about a submission.
+type questions func(*kit.Kit, *ask.Classes, experiment.Case, explain.Brief) error
+
 // prepare gets the Flink, asks its classes how they read the inputs, and makes the case.
-func (e *Explainer) prepare(ctx context.Context, l *lab.Lab) (job experiment.Case, brief explain.Brief, err error) {
+// With further questions for the classes, the case is not to be run, so what only a run needs may be missing.
+func (e *Explainer) prepare(ctx context.Context, l *lab.Lab, further questions) (job experiment.Case, brief explain.Brief, err error) {
 	spec, needs := cmp.Or(e.submission.Flink, e.options.DefaultFlink), e.submission.Needs()
-	if err := l.Preflight([]string{spec}, needs.Modes...); err != nil {
+	platforms := slices.DeleteFunc(slices.Clone(needs.Modes), func(mode experiment.Mode) bool { return further != nil && mode.Spec().Platform.Mentions == nil })
+	if err := l.Preflight([]string{spec}, platforms...); err != nil {
 		return job, brief, err
 	}
 	k, err := l.Open(ctx, spec)
 	if err != nil {
 		return job, brief, err
 	}
-	if needs.SQLClient {
+	if needs.SQLClient && further == nil {
 		if err := l.RequireSQLClient(ctx, k); err != nil {
 			return job, brief, err
 		}
@@ -141,6 +170,9 @@ func (e *Explainer) prepare(ctx context.Context, l *lab.Lab) (job experiment.Cas
 	})
 	if _, unanswered := errors.AsType[ask.Error](err); err != nil && !unanswered {
 		return job, brief, e.inputError(err)
+	}
+	if err == nil && further != nil {
+		err = further(k, classes, job, brief)
 	}
 	l.Secrets().LearnFromUser() // The error may quote the user's inputs, so the stricter rules apply to it.
 	return job, brief, l.Secrets().Error(err)

@@ -20,11 +20,18 @@ func Nearest[S ~string](word string, choices []S) S {
 	return best
 }
 
+// Close is the nearest choice if the word may be a slip for it, and else empty.
+func Close[S ~string](word string, choices []S) S {
+	if best := Nearest(word, choices); distance(word, string(best)) <= max(2, len(best)/3) {
+		return best
+	}
+	return ""
+}
+
 // Hint names the likely choice or, where none is close, all of them.
 func Hint[S ~string](word string, choices []S) string {
-	best := string(Nearest(word, choices))
-	if distance(word, best) <= max(2, len(best)/3) {
-		return fmt.Sprintf("did you mean %q?", best)
+	if best := Close(word, choices); best != "" {
+		return fmt.Sprintf("did you mean %q?", string(best))
 	}
 	names := make([]string, len(choices))
 	for i, choice := range choices {

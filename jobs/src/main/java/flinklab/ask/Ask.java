@@ -27,6 +27,9 @@ public final class Ask {
         public Map<String, byte[]> files = new HashMap<>();
         public Commands.Question command;
         public List<String> sql;
+        public List<Values.Value> values;
+        public Values.Memory memory;
+        public boolean vocabulary;
     }
 
     public static void main(String[] args) {
@@ -60,7 +63,16 @@ public final class Ask {
             sql = sql != null ? sql : new Sql();
             return sql.split(question.sql);
         }
+        if (question.memory != null) {
+            return Values.addUp(question.memory);
+        }
+        if (question.vocabulary) {
+            return Values.vocabulary();
+        }
         Folder folder = Folder.load(question.files);
+        if (question.values != null) {
+            return Values.parse(question.values);
+        }
         return question.command == null ? folder : Commands.read(question.command, folder.configuration);
     }
 }

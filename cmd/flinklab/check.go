@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"flinklab/harness/analysis/explain"
+	"flinklab/harness/analysis/saved"
+	"flinklab/harness/judge/evidence"
+	"flinklab/harness/run/explainer"
+	"flinklab/harness/run/lab"
+	"flinklab/reports"
+)
+
+type checkFlags struct {
+	inputFlags
+	baselineFlags
+	output outputFlags
+	out    string
+}
+
+func checkCommand() *cobra.Command {
+	var f checkFlags
+	c := &cobra.Command{
+		Use:   "check [--conf DIR] [--script FILE | -f FILE | -- ARGS]",
+		Short: "Find the mistakes in your files and command in a second, with no cluster",
+		Long: "Ask the classes of a Flink release what they make of your files and command, and start no cluster.\n" +
+			"It finds values that do not parse, unknown, removed and old keys, lines and files that are not read,\n" +
+			"options that are dropped or come after the jar, and memory sizes that do not add up. It exits with 1 on a problem.",
+		Example: `  flinklab check --conf conf/ --script submit.sh
+  flinklab check --conf conf/ --flink 2.3.0
+  flinklab check --script submit.sh --baseline flinklab-baseline.txt --format sarif`,
+		RunE: f.run,
+	}
+	f.addSandbox(c)
+	f.output.add(c)
+	f.addInputs(c)
+	f.addBaseline(c)
+	c.Flags().StringVar(&f.out, "out", "", "a `folder` for the report in every format")
+	c.Flags().DurationVar(&f.Timeout, "timeout", lab.DefaultTimeout, "the deadline for each answer of Flink's classes")
+	return c
+}
+
+func (f *checkFlags) run(c *cobra.Command, args []string) error {
+	options, err := f.options(c, args)
+	if err := errors.Join(err, f.readBaseline()); err != nil {
+		return err
+	}
+	if f.out != "" && evidence.Folder(f.out).Has(evidence.ManifestFile) {
+		return fmt.Errorf("%s holds a run, and %w", f.out, evidence.ErrOccupied)
+	}
+	flow, err := explainer.Read(options)
+	if err != nil {
+		return err
+	}
+	var checked explain.Explanation
+	err = f.with(c.Context(), func(l *lab.Lab) (err error) {
+		checked, err = flow.Check(c.Context(), l)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	report := saved.ExplainReport(checked)
+	report.Kind = reports.KindCheck
+	if err := f.applyBaseline(c, &report); err != nil {
+		return err
+	}
+	if f.out == "" {
+		err = f.output.print(c, report)
+	} else {
+		err = f.output.show(c, report, f.out)
+	}
+	if err != nil {
+		return err
+	}
+	return exitCode(report.ExitCode())
+}

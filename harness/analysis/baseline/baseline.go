@@ -1,0 +1,106 @@
+// Package baseline holds the problems that a team has accepted. It knows them by kind and key, so that lines may move.
+package baseline
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"flinklab/harness/analysis/explain"
+	"flinklab/harness/input/patch"
+	"flinklab/harness/input/secret"
+	"flinklab/harness/judge/verdict"
+)
+
+// MaxSize is the limit for a baseline, in bytes.
+const MaxSize = 1 << 20
+
+const heading = "# Problems that flinklab accepts: a kind and a key on each line. A comment after the key is kept.\n"
+
+// Baseline gives, for the kind and key of each accepted problem, the comment on its line.
+type Baseline map[string]string
+
+var entryLine = regexp.MustCompile(`^([a-z]+(?:-[a-z]+)*)[ \t]+([^\s:=#][^#]*?)\s*(#.*)?$`)
+
+// Read reads a baseline. An error names a line and never quotes it, since the file may be another than was meant.
+func Read(path string) (Baseline, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	content, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(content) > MaxSize:
+		return nil, fmt.Errorf("%s is larger than the limit for a baseline, %d bytes", path, MaxSize)
+	case slices.Contains(content, 0):
+		return nil, fmt.Errorf("%s is UTF-16 or binary: save it as UTF-8", path)
+	}
+	accepted := Baseline{}
+	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(content), "\uFEFF"))
+	for i, line := range strings.Split(lines, "\n") {
+		line = strings.TrimSpace(line)
+		match := entryLine.FindStringSubmatch(line)
+		switch {
+		case line == "" || line[0] == '#':
+		case match == nil || !slices.Contains(kinds, match[1]):
+			return nil, fmt.Errorf("%s:%d: a line of a baseline is a kind of problem and a key, as in \"dropped taskmanager.numberOfTaskSlots\"", path, i+1)
+		default:
+			accepted[match[1]+" "+match[2]] = match[3]
+		}
+	}
+	return accepted, nil
+}
+
+// kinds are those that a problem can have.
+var kinds = []string{
+	verdict.Refused, verdict.LocalCluster, verdict.JobFailed, verdict.Differs, explain.Overridden, explain.TooLate, explain.WrongSide, explain.Dropped,
+	explain.NeverRead, explain.AfterJar, explain.IgnoredLine, explain.IgnoredFile, explain.UnknownKey, explain.BadValue, explain.Removed,
+}
+
+// entryOf names a finding. One that has no key, or a hidden one, is known by its file.
+func entryOf(f verdict.Finding) string {
+	name := f.Key
+	if name == "" || secret.HasToken(name) {
+		name, _ = patch.SplitOrigin(f.Origin)
+	}
+	return f.Kind + " " + cmp.Or(strings.Trim(strings.Join(strings.Fields(strings.ReplaceAll(name, "#", " ")), " "), ":= "), "submission")
+}
+
+// Updated accepts just the findings that fail a check. Those that were accepted before keep their comments.
+func (b Baseline) Updated(findings []verdict.Finding) Baseline {
+	updated := Baseline{}
+	for _, f := range findings {
+		if f.Fails() {
+			updated[entryOf(f)] = b[entryOf(f)]
+		}
+	}
+	return updated
+}
+
+// Text is the baseline as a file.
+func (b Baseline) Text() []byte {
+	text := []byte(heading)
+	for _, entry := range slices.Sorted(maps.Keys(b)) {
+		text = append(text, strings.TrimSpace(entry+"  "+b[entry])+"\n"...)
+	}
+	return text
+}
+
+// Apply gives the findings with each accepted problem as a note.
+func (b Baseline) Apply(findings []verdict.Finding) []verdict.Finding {
+	findings = slices.Clone(findings)
+	for i, f := range findings {
+		if _, accepted := b[entryOf(f)]; accepted && f.Severity == verdict.Problem {
+			findings[i].Severity, findings[i].Accepted = verdict.Note, true
+		}
+	}
+	return findings
+}

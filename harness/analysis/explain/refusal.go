@@ -1,0 +1,83 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"flinklab/harness/input/cmdline"
+	"flinklab/harness/input/patch"
+	"flinklab/harness/judge/verdict"
+	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/setting"
+	"flinklab/harness/text/suggest"
+)
+
+// noAction is how bin/flink refuses an action that it does not have.
+const noAction = "is not a valid action"
+
+func (sub *submission) remediesForRefusal(f verdict.Finding, input Input) []Remedy {
+	for i, other := range sub.findings {
+		c := sub.causes[i]
+		stopsFlink := c.input.Stray != "" || slices.Contains([]string{IgnoredFile, IgnoredLine, UnknownKey}, c.input.Kind)
+		if other.Kind != verdict.Refused && c.remedies != nil && (c.input.Value == input.Value || input.Key == "" && stopsFlink) {
+			remedies := slices.Clone(c.remedies)
+			if other.Origin != f.Origin {
+				remedies[0].Text = fmt.Sprintf("at %s, %s", placeName(other.Origin), remedies[0].Text)
+			}
+			return remedies
+		}
+	}
+	option, _ := sub.catalogue.Lookup(input.Key)
+	later := slices.IndexFunc(sub.inputs, func(other Input) bool {
+		return other.Key == input.Key && other.Layer == input.Layer && other.Origin != input.Origin
+	})
+	switch {
+	case strings.Contains(f.Message, noAction):
+		return []Remedy{{Text: "replace run-application with run", Edits: []patch.Edit{{Op: patch.Action, Text: "run"}}}}
+	case input.Key == "":
+		return described(cmp.Or(f.Advice, "correct what Flink's message names; no setting of yours was found behind it"))
+	case input.Key == cmdline.KeyTarget:
+		return sub.remediesForTarget(input)
+	case later >= 0 && strings.Contains(f.Message, "duplicate key"):
+		first, last := input, sub.inputs[later]
+		if lineOf(last) < lineOf(first) {
+			first, last = last, first
+		}
+		r := removal(first)
+		r.Text = fmt.Sprintf("delete %s, and keep %s", first.Origin, last.Origin)
+		return []Remedy{r}
+	case option.Type == setting.Memory && strings.Trim(input.Text, "0123456789") == "" && len(input.Text) < len("1048576"):
+		return []Remedy{revalue(input, input.Text+"m")}
+	case f.Advice != "":
+		return described(f.Advice)
+	}
+	r := removal(input)
+	r.Text = "give it a value that fits Flink's message, or " + r.Text
+	return []Remedy{r}
+}
+
+func lineOf(input Input) int {
+	_, line := patch.SplitOrigin(input.Origin)
+	return line
+}
+
+// remediesForTarget corrects a mistyped target, and offers the platform's application mode for one that is gone.
+func (sub *submission) remediesForTarget(input Input) []Remedy {
+	target := suggest.Close(input.Text, knownTargets())
+	if target == input.Text {
+		gone := experiment.ModesWhere(func(spec experiment.ModeSpec) bool { return spec.Target == target })[0].Spec()
+		for _, mode := range experiment.Modes {
+			if spec := mode.Spec(); spec.Platform == gone.Platform && spec.HasClient() && spec.MainIn == experiment.JobManager {
+				target = spec.Target
+			}
+		}
+	}
+	if target == input.Text || target == "" {
+		return described("name one of the targets " + strings.Join(knownTargets(), ", "))
+	}
+	r := revalue(input, target)
+	r.Keys = nil // The target only names the mode.
+	return []Remedy{r}
+}

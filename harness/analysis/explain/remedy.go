@@ -1,0 +1,137 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"flinklab/harness/input/patch"
+	"flinklab/harness/model/setting"
+)
+
+// Remedy is one way to be rid of a problem. One without edits is only described.
+type Remedy struct {
+	Text  string
+	Edits []patch.Edit
+	// Keys are those under which Value is to count afterwards. There are none where a value is only to go.
+	Keys  []string
+	Value string
+	// InCode means that the job's code has to change too. The edits then serve a trial, and no patch.
+	InCode bool
+}
+
+func described(text string) []Remedy { return []Remedy{{Text: text}} }
+
+func (input Input) target() patch.Target {
+	return patch.Target{Value: input.Value, Spelling: input.Spelling, Typed: input.Typed}
+}
+
+func (input Input) isInCode() bool {
+	return slices.Contains([]setting.Layer{setting.Code, setting.Setter, setting.Operator, setting.Table}, input.Layer)
+}
+
+func (input Input) isOption() bool {
+	return strings.HasPrefix(input.Spelling, "-") || strings.HasPrefix(input.Key, "-")
+}
+
+// written is how a fix refers to the input.
+func (input Input) written() string {
+	text := cmp.Or(input.Typed, input.Text)
+	switch {
+	case strings.HasPrefix(input.Key, "-"):
+		return strings.TrimSpace(input.Key + " " + text)
+	case input.isOption() && strings.HasSuffix(input.Spelling, "D"):
+		return dynamic(input.Spelling, input.Key, text)
+	case input.isOption() && (text == "true" || text == "false"): // A switch takes no value.
+		return input.Spelling
+	case input.isOption():
+		return input.Spelling + " " + text
+	case input.isInCode():
+		return "this call"
+	case input.Layer == setting.Env && input.Spelling != "":
+		return "the variable " + input.Spelling
+	}
+	return "this line"
+}
+
+func dynamic(spelling, key, text string) string {
+	if spelling != "-D" {
+		spelling = strings.TrimSpace(spelling) + " "
+	}
+	return spelling + key + "=" + text
+}
+
+func removal(input Input) Remedy {
+	r := Remedy{Text: "delete " + input.written(), InCode: input.isInCode()}
+	if !r.InCode {
+		r.Edits = []patch.Edit{{Op: patch.Remove, At: input.target()}}
+	}
+	return r
+}
+
+// rewrite changes the input where it stands. What is empty stays.
+func rewrite(input Input, text string, edit patch.Edit) Remedy {
+	r := Remedy{Text: text, Keys: edit.Keys, Value: cmp.Or(edit.Text, input.Text), InCode: input.isInCode()}
+	if r.Keys == nil {
+		r.Keys = []string{input.Key}
+	}
+	if edit.At = input.target(); !r.InCode {
+		r.Edits = []patch.Edit{edit}
+	}
+	return r
+}
+
+func rename(input Input, keys ...string) Remedy {
+	text := "rename it to " + keys[0]
+	if len(keys) > 1 {
+		text = "replace it with all of " + strings.Join(keys, " and ")
+	}
+	return rewrite(input, text, patch.Edit{Op: patch.Rewrite, Keys: keys})
+}
+
+func revalue(input Input, value string) Remedy {
+	return rewrite(input, fmt.Sprintf("write %s in place of %s", value, input.Text), patch.Edit{Op: patch.Rewrite, Text: value})
+}
+
+func respell(input Input, spelling string) Remedy {
+	return rewrite(input, fmt.Sprintf("replace %s with %s", input.written(), dynamic(spelling, input.Key, input.Text)), patch.Edit{Op: patch.Rewrite, Spelling: spelling})
+}
+
+// move takes the input out of its place, and gives its value by another edit.
+func move(input Input, text string, give patch.Edit) Remedy {
+	r := removal(input)
+	r.Text, r.Keys, r.Value, r.Edits = text, []string{input.Key}, input.Text, append(r.Edits, give)
+	if r.InCode {
+		r.Text += ", and delete this call"
+	}
+	return r
+}
+
+func asFlag(input Input, flag, key string) Remedy {
+	words := []string{flag, input.Text}
+	if input.Text == "true" {
+		words = words[:1]
+	}
+	r := move(input, fmt.Sprintf("give bin/flink %s in place of %s", strings.Join(words, " "), input.written()), patch.Edit{Op: patch.Add, Words: words})
+	r.Keys = []string{key}
+	return r
+}
+
+// unnesting renames the old names that other keys start with. Afterwards the victim is to count, if there is one.
+func (sub *submission) unnesting(suspects []Input, victim Input) []Remedy {
+	var r Remedy
+	var steps []string
+	for _, input := range sub.nestedOldNames(suspects) {
+		option, _ := sub.catalogue.Lookup(input.Key)
+		r.Edits = append(r.Edits, rename(input, option.Key).Edits...)
+		steps = append(steps, fmt.Sprintf("%s (%s) to %s", input.Key, input.Origin, option.Key))
+	}
+	if len(steps) == 0 {
+		return nil
+	}
+	if r.Text = "rename " + strings.Join(steps, ", and "); victim.Key != "" {
+		r.Keys, r.Value = []string{victim.Key}, victim.Text
+	}
+	return []Remedy{r}
+}
