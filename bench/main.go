@@ -29,8 +29,9 @@ type part struct {
 	run  func(*bench) error
 }
 
-// The log goes first, as it reads this process's own peak of memory.
+// The parts that read a peak of memory go first, since a command's peak includes that of this process.
 var parts = []part{
+	{"inspect", (*bench).inspect},
 	{"log", (*bench).largeLog}, {"four", (*bench).fourCases}, {"kubernetes", (*bench).kubernetes}, {"report", (*bench).report}, {"precedence", (*bench).precedence},
 }
 
@@ -58,7 +59,7 @@ func main() {
 func run(dir, suite string, names []string) (err error) {
 	for _, name := range names {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			return errors.New("usage: bench [-keep DIR] [-suite DIR] [PART]..., with the parts log, four, kubernetes, report and precedence")
+			return errors.New("usage: bench [-keep DIR] [-suite DIR] [PART]..., with the parts inspect, log, four, kubernetes, report and precedence")
 		}
 	}
 	if dir == "" {

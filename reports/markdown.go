@@ -57,7 +57,9 @@ func renderMarkdown(w *bufio.Writer, r Report, style Style) error {
 	m.sections(r.outcomeSections(m.verbose))
 	switch r.Kind {
 	case KindDiff, KindCheck, KindUpgrade:
-	case KindExplain, KindInspect:
+	case KindInspect:
+		m.inspection(r)
+	case KindExplain:
 		for i := range r.Runs {
 			run := &r.Runs[i]
 			for _, group := range answersOf(run) {

@@ -44,7 +44,7 @@ func filled(sections ...section) []section {
 // outcomeSections lists every cell that did not simply pass.
 func (r Report) outcomeSections(verbose bool) []section {
 	incomplete := section{"Incomplete", verdict.Error, each(r.Incomplete, func(why string) entry { return entry{Title: why} })}
-	if r.Kind == KindDiff {
+	if r.Kind == KindDiff || r.Kind == KindInspect {
 		return append(r.bisectionSections(), filled(incomplete)...)
 	}
 	cells := r.cells()

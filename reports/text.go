@@ -21,7 +21,9 @@ func renderText(w *bufio.Writer, r Report, style Style) error {
 	p.sections(r.leadSections(style.Verbose))
 	switch r.Kind {
 	case KindDiff, KindCheck, KindUpgrade:
-	case KindExplain, KindInspect:
+	case KindInspect:
+		p.inspection(r)
+	case KindExplain:
 		p.explanation(r)
 	case KindSurvey:
 		p.survey(r)

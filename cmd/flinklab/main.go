@@ -66,7 +66,7 @@ func execute(ctx context.Context) int {
 		Version: toolVersion(), SilenceUsage: true, SilenceErrors: true,
 		PersistentPreRun: func(*cobra.Command, []string) { started = true },
 	}
-	root.AddCommand(runCommand(), reportCommand(), diffCommand(), bisectCommand(), explainCommand(), checkCommand(), surveyCommand(),
+	root.AddCommand(runCommand(), reportCommand(), diffCommand(), bisectCommand(), inspectCommand(), explainCommand(), checkCommand(), surveyCommand(),
 		listCommand(), lintCommand(), schemaCommand(), fetchCommand(), doctorCommand(), cleanCommand())
 	command, err := root.ExecuteContextC(ctx)
 	code, isCode := errors.AsType[exitCode](err)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"flinklab/harness/analysis/explain"
+	"flinklab/harness/analysis/inspect"
 	"flinklab/harness/analysis/survey"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
@@ -59,6 +60,11 @@ func load(root string, folders []evidence.Folder) (reports.Report, error) {
 	var dirs []string
 	for _, folder := range folders {
 		switch {
+		case inspect.IsIn(folder) && len(folders) > 1:
+			return reports.Report{}, fmt.Errorf("%s is an inspection, so it cannot be merged; report it by itself", folder)
+		case inspect.IsIn(folder):
+			found, err := inspect.Load(root, folder)
+			return reports.Report{Kind: reports.KindInspect, Results: found.Results, Findings: found.Findings, Assumptions: found.Assumptions}, err
 		case !explain.IsIn(folder):
 			dirs = append(dirs, string(folder))
 		case len(folders) > 1:

@@ -11,7 +11,12 @@ import (
 	"flinklab/harness/model/experiment"
 )
 
-const commandLineOrigin = "command line"
+const (
+	commandLineOrigin = "command line"
+	noJobCommand      = "No command submits a job, so one is submitted with no options."
+)
+
+var errNoInput = errors.New("there is nothing to explain: give --conf, --script, or the arguments of bin/flink after --")
 
 // word is an argument, or the value of a variable.
 type word struct {
@@ -85,14 +90,14 @@ func (s *Submission) readCommands() (err error) {
 		}
 		return err
 	case request.Conf == "" && request.ClusterConf == "":
-		return errors.New("there is nothing to explain: give --conf, --script, or the arguments of bin/flink after --")
+		return errNoInput
 	}
 	s.job = s.assumedJob()
 	return nil
 }
 
 func (s *Submission) assumedJob() command {
-	s.assume("No command submits a job, so one is submitted with no options.")
+	s.assume(noJobCommand)
 	return command{Command: cmdline.Command{Program: cmdline.Flink, Jar: cmdline.Value{Arg: -1}}, assumed: true}
 }
 

@@ -23,6 +23,7 @@ const (
 	ReviewFile   = "review.json"
 	PatchFile    = "fix.patch"
 	TrialsDir    = "fixes" // the runs with fixes
+	InspectFile  = "inspect.json"
 	RecordFile   = "record.json"
 	CatalogueDir = "catalogue"
 	ReproDir     = "repro"
@@ -123,6 +124,8 @@ type Record struct {
 	Failure    *Failure `json:"failure,omitempty"`
 	// Held means that no TaskManager was let start, as the machine could not hold one.
 	Held bool `json:"held,omitempty"`
+	// Live means that the evidence is what a running cluster answered, which flinklab did not start.
+	Live bool `json:"live,omitempty"`
 	// Idle says why the job's tasks did not run.
 	Idle    string   `json:"idle,omitempty"`
 	Notes   []string `json:"notes,omitempty"`

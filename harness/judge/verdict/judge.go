@@ -6,6 +6,7 @@ import (
 	"path"
 	"runtime"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -21,6 +22,9 @@ type Judge struct {
 	prefix    string // of its folder, as seen from the root of the results
 	artefacts map[string]Artefact
 	problems  []string
+
+	cluster      *witness.Evidence // what the jobs and TaskManagers of a running cluster share
+	clusterMutex sync.Mutex
 }
 
 // Open reads the run in a folder. Paths in its verdicts are relative to root.

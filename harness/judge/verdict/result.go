@@ -77,6 +77,8 @@ type Run struct {
 	Settings    []Setting `json:"settings"`
 
 	TaskManager *witness.Layout `json:"taskmanager,omitempty"`
+	// TaskManagers are the ids of those that the run stands for, in a running cluster.
+	TaskManagers []string `json:"taskmanagers,omitempty"`
 
 	// Cause is Flink's whole account of a failure.
 	Cause witness.Cause `json:"-"`
@@ -137,6 +139,8 @@ type LayerValue struct {
 	Value  string        `json:"value"`
 	Origin string        `json:"origin"` // file:line, or how the value was found
 	Won    bool          `json:"won"`
+	// Agrees means that a running cluster has this value in force, wherever it got it from.
+	Agrees bool `json:"agrees,omitempty"`
 }
 
 // Part is what one operator or one process got.

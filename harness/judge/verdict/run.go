@@ -16,6 +16,9 @@ func (j *Judge) Runs(c experiment.Case) []Run {
 	if !ran {
 		return []Run{j.run(c, s)}
 	}
+	if s.Record.Live {
+		return []Run{j.liveRun(c, s)}
+	}
 	var runs []Run
 	for n, job := range s.Jobs() {
 		ofJob := SubmissionEvidence{job, s.name}

@@ -70,6 +70,9 @@ func backendName(text string) string {
 	return lower
 }
 
+// RestartWords are in the line of the JobManager's log that names a job's restart strategy.
+const RestartWords = "Using restart back off"
+
 var (
 	restartLine = regexp.MustCompile(`Using restart back off time strategy (\w+?)Restart\w*(?:\(([^)]*)\))?`)
 	attemptsAre = regexp.MustCompile(`maxNumberRestartAttempts=(\d+)`)
@@ -78,7 +81,7 @@ var (
 // restarts reads the JobManager's log, since REST names the same strategy whatever is in use.
 func (s *Evidence) restarts() (strategy, parameters string, err error) {
 	err = s.scan(evidence.JobManagerLog, func(line []byte) bool {
-		if !bytes.Contains(line, []byte("Using restart back off")) || !bytes.Contains(line, []byte(s.Record.JobID)) {
+		if !bytes.Contains(line, []byte(RestartWords)) || !bytes.Contains(line, []byte(s.Record.JobID)) {
 			return true
 		}
 		if match := restartLine.FindSubmatch(line); match != nil {

@@ -56,7 +56,7 @@ func (s *Evidence) metric(name string) (string, bool) {
 // managedBytes has two sources: what the TaskManager registered with, and what its memory manager holds.
 func managedBytes(s *Evidence) (Measurement, error) {
 	measurement, err := taskManagers("memoryConfiguration.managedMemory")(s)
-	if err != nil || s.Record.Held {
+	if err != nil || s.Record.Held || s.Record.Live { // To ask a running cluster for metrics makes it poll every TaskManager.
 		return measurement, err
 	}
 	measurement.Evidence = append(measurement.Evidence, evidence.TaskManagerMetrics)

@@ -15,6 +15,9 @@ const ProbeVertex = "df88ef990f4e9663399b797eeba6fc47"
 // probeVertex measures at the probe or, in a job without one, at the vertices that set no value of their own.
 func probeVertex(name string) func(*Evidence) (Measurement, error) {
 	return func(s *Evidence) (Measurement, error) {
+		if s.Record.Live {
+			return s.atLiveVertices(name)
+		}
 		if name == "parallelism" && s.isAdaptiveForUser() {
 			return Measurement{}, s.whyOnlyReads()
 		}

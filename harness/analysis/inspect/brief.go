@@ -1,0 +1,96 @@
+// Package inspect compares what is in force in a running cluster with what it declares, and with what its user gave or expects.
+// It is a pure function of the saved replies.
+package inspect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"flinklab/harness/analysis/explain"
+	"flinklab/harness/judge/witness"
+	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/setting"
+)
+
+const (
+	name         = "inspect"
+	expectOrigin = "--expect"
+)
+
+// Brief is what an inspection set out to compare. It is saved beside the replies.
+type Brief struct {
+	Format   int                `json:"format"`
+	Address  string             `json:"address"`
+	Job      string             `json:"job,omitempty"` // the name or id that the user asked for
+	Expected []experiment.Value `json:"expected,omitempty"`
+	Inputs   []explain.Input    `json:"inputs,omitempty"`
+	// Unread names the inputs that may hold further settings.
+	Unread []string `json:"unread,omitempty"`
+	// Gaps are the requests that failed.
+	Gaps        []string `json:"gaps,omitempty"`
+	Assumptions []string `json:"assumptions,omitempty"`
+}
+
+// Names lists the words of the command line that name something and hold no value, in the form in which the redactor learns them.
+func (b Brief) Names() []map[string]string {
+	return []map[string]string{{"origin": name}, {"origin": b.Address}, {"origin": b.Job}}
+}
+
+// ParseExpected reads KEY=VALUE pairs. It refuses one that no cluster could meet.
+func ParseExpected(pairs []string) ([]experiment.Value, error) {
+	var expected []experiment.Value
+	known := setting.Known()
+	for i, pair := range pairs {
+		key, text, _ := strings.Cut(pair, "=")
+		key, text = strings.TrimSpace(key), strings.TrimSpace(text)
+		if key == "" || text == "" {
+			return nil, fmt.Errorf("--expect takes KEY=VALUE, and number %d lacks one of them", i+1)
+		}
+		subject := witness.Resolve(key, known)
+		_, fits := subject.Option.Type.Canonical(text)
+		switch {
+		case !known.Has(key) && known.Nearest(key) != "":
+			return nil, fmt.Errorf("--expect: %s is no option of Flink's; did you mean %s?", key, known.Nearest(key))
+		case subject.View != "":
+			return nil, fmt.Errorf("--expect: a running cluster does not show @%s", subject.View)
+		case !fits && !subject.Option.List && (subject.Entry == nil || text != subject.Entry.Unset):
+			return nil, fmt.Errorf("--expect: the value of %s is not of its type, %s", key, subject.Option.Type)
+		case slices.ContainsFunc(expected, func(earlier experiment.Value) bool { return slices.Contains(subject.Keys, earlier.Key) }):
+			return nil, fmt.Errorf("--expect names the setting of %s twice", key)
+		}
+		expected = append(expected, experiment.Value{Key: key, Text: text, Origin: expectOrigin})
+	}
+	return expected, nil
+}
+
+// Case is that of one job, or of some TaskManagers, which can show these keys.
+func (b Brief) Case(flink, part string, keys []string) experiment.Case {
+	c := experiment.Case{
+		ID: name + "/" + flink + "/" + part, Scenario: name, Flink: flink,
+		Setup: experiment.Setup{User: &experiment.UserJob{NamedInArgs: true}},
+	}
+	for _, key := range keys {
+		subject, watch := witness.Resolve(key, setting.Known()), experiment.Watch{Key: key}
+		for _, expected := range b.Expected {
+			if isSameOption(expected.Key, key, setting.Known()) {
+				watch.Value = expected.Text
+			}
+		}
+		c.Watches = append(c.Watches, watch)
+		for _, input := range b.Inputs {
+			if input.Kind == "" && slices.Contains(subject.Keys, input.Key) && witness.IsComparable(input.Key, input.Text) {
+				c.Setup.Values = append(c.Setup.Values, input.Value)
+			}
+		}
+	}
+	return c
+}
+
+// isSameOption is false for rivals, such as yarn.containers.vcores and taskmanager.cpu.cores.
+// A rival may be for another kind of job or platform, so its value need not show.
+func isSameOption(a, b string, catalogue *setting.Catalogue) bool {
+	first, known := catalogue.Lookup(a)
+	second, _ := catalogue.Lookup(b)
+	return known && first.Key == second.Key
+}

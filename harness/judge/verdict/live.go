@@ -1,0 +1,80 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+
+	"flinklab/harness/judge/evidence"
+	"flinklab/harness/judge/witness"
+	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/setting"
+)
+
+// A running cluster is no experiment at all. What it was given is not known, so a value that some input has too may have come
+// from anywhere. Its settings therefore have a value in force, and never a winner.
+
+// liveRun judges one job of a running cluster, or some TaskManagers that are alike.
+func (j *Judge) liveRun(c experiment.Case, s SubmissionEvidence) Run {
+	run := Run{ID: c.ID, Scenario: c.Scenario, Flink: c.Flink, Outcome: Observed, Folder: j.paths(s.name, "")[0], Settings: []Setting{}}
+	if s.Record.JobID != "" {
+		run.Job, run.About = s.JobName(), fmt.Sprintf("%s, %s", s.Record.JobID, s.JobState())
+	}
+	if layout, found := s.Layout(); found {
+		run.TaskManager = &layout
+	}
+	run.TaskManagers = s.TaskManagerIDs()
+	for _, watch := range c.Watches {
+		cell := j.liveCell(c, watch, s)
+		run.Settings, run.Outcome = append(run.Settings, cell), worse(run.Outcome, cell.Outcome)
+	}
+	return run
+}
+
+func (j *Judge) liveCell(c experiment.Case, watch experiment.Watch, s SubmissionEvidence) Setting {
+	subject := j.subject(c, watch)
+	d, err := decide(subject, subject.Given(c.Setup.Values), s.Evidence)
+	for i, layer := range d.Layers {
+		d.Layers[i].Agrees = layer.Won
+	}
+	d.clearWinner()
+	d.Key, d.Evidence, d.Value = watch.Key, j.paths(s.name, d.Evidence...), setting.Humane(d.Observed, d.Unit)
+	d.Layers = slices.DeleteFunc(d.Layers, func(layer LayerValue) bool { return layer.Layer == setting.Default })
+	for i, part := range d.Parts {
+		d.Parts[i] = Part{Where: part.Where, Observed: part.Observed}
+	}
+	if err = s.WhyNotShown(err); err != nil {
+		d.Observed, d.Value, d.Grade, d.Outcome, d.Reason = "", "", "", Inconclusive, err.Error()
+		if isNotInUse(err) && watch.Value == "" {
+			d.Outcome = Skip
+		}
+		return d.Setting
+	}
+	for _, echo := range j.Declared(subject.Keys...) {
+		if witness.IsComparable(echo.Key, echo.Value) {
+			d.Declared = append(d.Declared, Declaration{echo.Source, echo.Value, subject.Canonical(echo.Value) == d.Observed, echo.Evidence})
+		}
+	}
+	switch {
+	case watch.Value == "":
+		d.Outcome = Observed
+	case subject.Canonical(watch.Value) == d.Observed:
+		d.Outcome = Pass
+	default:
+		d.Outcome, d.Reason = Fail, fmt.Sprintf("expected the value %s, but %s is in force", watch.Value, d.Value)
+	}
+	return d.Setting
+}
+
+// Declared lists what a running cluster's JobManager declares for some keys. Its jobs and TaskManagers share that reply.
+func (j *Judge) Declared(keys ...string) []witness.Echo {
+	j.clusterMutex.Lock()
+	defer j.clusterMutex.Unlock()
+	if j.cluster == nil {
+		j.cluster = &witness.Evidence{Folder: j.saved.Folder}
+	}
+	echoes := j.cluster.Echoes(keys)
+	for i := range echoes {
+		echoes[i].Evidence = j.paths("", evidence.JobManagerConfig)[0]
+	}
+	return echoes
+}

@@ -1,0 +1,261 @@
+package inspector
+
+import (
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"flinklab/harness/analysis/saved"
+	"flinklab/harness/badinput"
+	"flinklab/harness/input/intake"
+	"flinklab/harness/judge/verdict"
+	"flinklab/harness/run/rest"
+	"flinklab/harness/run/rest/resttest"
+	"flinklab/reports"
+)
+
+func try(t *testing.T, cluster http.Handler, options Options) (reports.Report, error) {
+	t.Helper()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		assert.Equal(t, http.MethodGet, r.Method)
+		cluster.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	options.Endpoint.URL, options.Out = server.URL+options.Endpoint.URL, filepath.Join(t.TempDir(), "out")
+	options.Command = append([]string{"flinklab", "inspect", options.Endpoint.URL}, options.Command...)
+	if options.Endpoint.Timeout == 0 {
+		options.Endpoint.Timeout = rest.DefaultTimeout
+	}
+	if _, err := Run(t.Context(), options); err != nil {
+		assert.NoDirExists(t, options.Out)
+		return reports.Report{}, err
+	}
+	report, err := saved.Runs{Dirs: []string{options.Out}}.Report(options.Out)
+	require.NoError(t, err)
+	require.NoError(t, reports.WriteAll(options.Out, report))
+	return report, nil
+}
+
+func inspected(t *testing.T, cluster http.Handler, options Options) reports.Report {
+	t.Helper()
+	report, err := try(t, cluster, options)
+	require.NoError(t, err)
+	return report
+}
+
+func withFile(t *testing.T, text string, args ...string) intake.Request {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "config.yaml")
+	require.NoError(t, os.WriteFile(file, []byte(text), 0o644))
+	return intake.Request{Conf: file, Args: args}
+}
+
+func edited(t *testing.T, fake resttest.Fake, path, from, to string) resttest.Fake {
+	t.Helper()
+	require.Contains(t, fake[path], from)
+	fake[path] = strings.ReplaceAll(fake[path], from, to)
+	return fake
+}
+
+// inForce gives each value by its job's name, or its run's place, and its key.
+func inForce(r reports.Report) map[string]string {
+	values := map[string]string{}
+	for _, run := range r.Runs {
+		for _, s := range run.Settings {
+			values[filepath.Base(run.ID)+" "+s.Key] = s.Value
+		}
+	}
+	return values
+}
+
+// findings lists those from one origin, or from the origins that start so.
+func findings(r reports.Report, origin string) (lines []string) {
+	for _, f := range r.Findings {
+		if strings.HasPrefix(f.Origin, origin) {
+			lines = append(lines, fmt.Sprintf("%s %s %s: %s", f.Severity, f.Kind, f.Origin, f.Message))
+		}
+	}
+	return lines
+}
+
+func TestWhatIsInForceHasNoWinner(t *testing.T) {
+	r := inspected(t, resttest.NewFake(), Options{Inputs: withFile(t, "parallelism.default: 3\n")})
+	assert.Subset(t, inForce(r), map[string]string{
+		"job-1 pipeline.name": "orders", "job-1 parallelism.default": "3", "job-1 execution.checkpointing.interval": "61 s",
+		"job-1 restart-strategy.fixed-delay.attempts": "7", "job-1 state.backend.type": "hashmap",
+		"job-2 parallelism.default": "2", "job-2 execution.checkpointing.interval": "off", "job-2 execution.checkpointing.mode": "",
+		"taskmanagers-1 taskmanager.numberOfTaskSlots": "2", "taskmanagers-2 taskmanager.numberOfTaskSlots": "6",
+		"taskmanagers-2 taskmanager.memory.process.size": "1024m", "taskmanagers-2 taskmanager.memory.managed.fraction": "0.4",
+	})
+	for _, run := range r.Runs {
+		for _, s := range run.Settings {
+			assert.Empty(t, s.Winner)
+			for _, part := range s.Parts {
+				assert.Empty(t, part.Winner)
+			}
+		}
+	}
+	assert.Equal(t, []string{
+		"note differs /jobmanager/config: the cluster declares 2, but 6 is in force for the TaskManager localhost:36349-6a8e95",
+		"note differs /jobmanager/config: the cluster declares 2, but 3 is in force for the job orders",
+	}, findings(r, "/"))
+	assert.Zero(t, r.ExitCode())
+}
+
+func TestTheUsersInputs(t *testing.T) {
+	const file = "\uFEFFtaskmanager:\r\n  numberOfTaskSlots: 2\r\n  memory.process.size: 1g\r\nparallelism.default: 5\r\nheartbeat.timeout: 1 min\r\n" +
+		"io.tmp.dirs: /data\r\nrest.port: 8081\r\ns3.secret-key: other\r\npipeline.max-parallelism: -1\r\nstate.backend: rocksdb"
+	r := inspected(t, resttest.NewFake(), Options{Job: "orders", Inputs: withFile(t, file, "run", "-p", "3", "job.jar")})
+	assert.Equal(t, []string{
+		"problem differs config.yaml:2: 6 is in force for the TaskManager localhost:36349-6a8e95",
+		"problem differs config.yaml:10: hashmap is in force for the job orders",
+		"note differs config.yaml:4: 3 is in force for the job orders, and the command line has that value",
+		"note not-tested config.yaml:5: REST does not show it in force; the cluster declares the same value",
+		"note differs config.yaml:6: the cluster declares /tmp; REST does not show it in force",
+		"note not-tested config.yaml:7: REST does not show it in force, and a JobManager fills it in as it starts",
+		"note not-tested config.yaml:8: REST does not show it in force, and the value that the cluster declares is hidden",
+		"note not-tested config.yaml:9: REST does not show it in force, and the cluster declares nothing for it",
+	}, findings(r, "config.yaml"))
+	assert.Equal(t, reports.ExitFailed, r.ExitCode())
+}
+
+func TestADifferenceIsNoProblemWhereTheInputsMayNotBeAll(t *testing.T) {
+	for name, options := range map[string]Options{
+		"they fit another job":  {Inputs: withFile(t, "parallelism.default: 3")},
+		"SQL may set it":        {Inputs: withFile(t, "parallelism.default: 9", "sql-client.sh", "-f", "job.sql")},
+		"a rival key":           {Inputs: withFile(t, "table.exec.resource.default-parallelism: 9")},
+		"an option is not read": {Inputs: withFile(t, "parallelism.default: 9", "run", "--new", "-Dparallelism.default=3", "job.jar")},
+	} {
+		r := inspected(t, resttest.NewFake(), options)
+		assert.Contains(t, findings(r, "config.yaml")[0], "note differs", name)
+		assert.Zero(t, r.ExitCode(), name)
+	}
+}
+
+func TestAnExpectationPassesOnlyAsFarAsItWasSeen(t *testing.T) {
+	idle := resttest.NewFake()
+	idle["/jobs/overview"] = `{"jobs":[]}`
+	logless := resttest.NewFake()
+	delete(logless, "/jobmanager/log")
+	for _, c := range []struct {
+		fake        resttest.Fake
+		job, expect string
+		code        int
+	}{
+		{resttest.NewFake(), "", "taskmanager.memory.process.size=1g", 0},
+		{resttest.NewFake(), "", "taskmanager.numberOfTaskSlots=2", 1},
+		{resttest.NewFake(), "", "parallelism.default=3", 1},
+		{resttest.NewFake(), "orders", "parallelism.default=3", 0},
+		{resttest.NewFake(), "audit", "execution.checkpointing.interval=off", 0},
+		{resttest.NewFake(), "audit", "execution.checkpointing.mode=AT_LEAST_ONCE", 3},
+		{resttest.NewFake(), "", "restart-strategy=fixeddelay", 0},
+		{resttest.NewFake(), "", "heartbeat.timeout=60s", 3},
+		{resttest.NewFake(), "", "table.exec.resource.default-parallelism=1", 3},
+		{logless, "", "restart-strategy.type=fixed-delay", 3},
+		{logless, "", "pipeline.object-reuse=false", 0},
+		{idle, "", "parallelism.default=2", 3},
+		{edited(t, resttest.NewFake(), "/taskmanagers", `"slotsNumber":6`, `"slotsNumber":0`), "", "taskmanager.numberOfTaskSlots=2", 3},
+		// With the job's own value at no operator, any of them may have set its own.
+		{edited(t, resttest.NewFake(), resttest.Orders+"/config", `"job-parallelism":3`, `"job-parallelism":8`), "orders", "parallelism.default=1", 3},
+	} {
+		r := inspected(t, c.fake, Options{Job: c.job, Expect: []string{c.expect}})
+		assert.Equal(t, c.code, r.ExitCode(), "%s: %v %v", c.expect, r.Findings, r.Incomplete)
+	}
+}
+
+func TestBadInputSendsNothing(t *testing.T) {
+	unasked := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the cluster was asked") })
+	for says, options := range map[string]Options{
+		"KEY=VALUE":                        {Expect: []string{"parallelism.default"}},
+		"did you mean parallelism.default": {Expect: []string{"paralelism.default=2"}},
+		"not of its type":                  {Expect: []string{"parallelism.default=two"}},
+		"twice":                            {Expect: []string{"state.backend=rocksdb", "state.backend.type=hashmap"}},
+		"no such file":                     {Inputs: intake.Request{Conf: "nowhere"}},
+	} {
+		_, err := try(t, unasked, options)
+		assert.ErrorContains(t, err, says)
+		assert.True(t, badinput.Is(err))
+	}
+}
+
+func TestWhatIsNotFlinkIsAnError(t *testing.T) {
+	for says, fake := range map[string]resttest.Fake{
+		"login page":                 {"/overview": "<html>Sign in</html>"},
+		"not Flink's REST endpoint":  {"/overview": `{"status":"login required"}`},
+		"any path that a proxy adds": {},
+	} {
+		_, err := try(t, fake, Options{})
+		assert.ErrorContains(t, err, says)
+	}
+	_, err := try(t, resttest.NewFake(), Options{Job: "nobody"})
+	assert.True(t, badinput.Is(err))
+}
+
+func TestAFaultLeavesTheRestAnswered(t *testing.T) {
+	faults := map[string]http.HandlerFunc{
+		"error": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) },
+		"login": func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("<html>")) },
+		"shape": func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(`{"taskmanagers":[{}]}`)) },
+		"hang":  func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+	}
+	paths := []string{"/jobmanager/config", "/taskmanagers", "/jobs/overview", resttest.Audit, resttest.Audit + "/config", resttest.Audit + "/checkpoints/config"}
+	for name, fault := range faults {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			for _, path := range paths {
+				mux := http.NewServeMux()
+				mux.Handle("/", resttest.NewFake())
+				mux.Handle(path, fault)
+				r := inspected(t, mux, Options{Endpoint: rest.Options{Timeout: 700 * time.Millisecond}})
+				assert.Equal(t, reports.ExitUndecided, r.ExitCode(), path)
+				values := inForce(r)
+				assert.Equal(t, path != "/jobs/overview", values["job-1 parallelism.default"] == "3", path)
+				assert.Equal(t, path != "/taskmanagers", values["taskmanagers-2 taskmanager.numberOfTaskSlots"] == "6", path)
+			}
+		})
+	}
+}
+
+func TestOneOfAThousandTaskManagersDiffers(t *testing.T) {
+	fake := http.StripPrefix("/proxy/application_1_0001", resttest.NewFake().WithTaskManagers(1000))
+	r := inspected(t, fake, Options{Endpoint: rest.Options{URL: "/proxy/application_1_0001/"}, Expect: []string{"taskmanager.numberOfTaskSlots=2"}})
+	assert.Equal(t, []string{"problem differs --expect: 6 is in force for the TaskManager worker-1000"}, findings(r, "--expect"))
+	require.Len(t, r.Runs, 4)
+	assert.Len(t, r.Runs[2].TaskManagers, 999)
+	assert.Equal(t, verdict.Pass, r.Runs[2].Outcome)
+}
+
+func TestNoSecretIsSaved(t *testing.T) {
+	fake := edited(t, resttest.NewFake(), "/jobmanager/config", `[{"key"`, `[
+		{"key":"$internal.application.program-args","value":"--db;ZQargument;ZQ"},
+		{"key":"containerized.master.env.DB","value":"ZQvariable"},
+		{"key":"env.java.opts.taskmanager","value":"-Xss1m -Ddb=ZQproperty"},
+		{"key":"state.checkpoints.dir","value":"s3://me:ZQurl@bucket/cp"},
+		{"key":"pipeline.global-job-parameters","value":"login:ZQparameter"},{"key"`)
+	edited(t, fake, resttest.Orders, `"description":"`, `"description":"Calc(select=['ZQliteral\"ZQ']) `)
+	edited(t, fake, resttest.Orders, `"name":"write"`, `"name":"Sink: jdbc:mysql://db/a?password=ZQname for ZQargument"`)
+	r := inspected(t, fake, Options{
+		Endpoint: rest.Options{URL: "?key=ZQquery", Token: "ZQtoken"}, Expect: []string{"acme.upstream=ZQexpected"},
+		Inputs:  withFile(t, "acme.upstream: ZQfile\nZQstray\n", "run", "-Dacme.other=ZQcli", "job.jar", "ZQword"),
+		Command: []string{"--expect", "acme.upstream=ZQexpected", "--", "run", "-Dacme.other=ZQcli", "job.jar", "ZQword"},
+	})
+	assert.Equal(t, "inspect", r.Command[1])
+	assert.Equal(t, r.Artefacts[0].Source, r.Command[2])
+	require.NoError(t, fs.WalkDir(os.DirFS(r.Root), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			content, _ := os.ReadFile(filepath.Join(r.Root, name))
+			_, leak, leaks := strings.Cut(string(content), "ZQ")
+			assert.False(t, leaks, "%s holds ZQ%.20s", name, leak)
+		}
+		return err
+	}))
+}
