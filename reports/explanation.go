@@ -77,6 +77,9 @@ func refusalEntries(findings []verdict.Finding) []entry {
 
 // leadSections is what a diff, an explanation or a survey has to say first.
 func (r Report) leadSections(verbose bool) []section {
+	if r.Kind == KindUpgrade { // Each of its changes is a finding too.
+		return filled(r.findingSections()...)
+	}
 	return append(r.changeSections(verbose), filled(append(r.findingSections(), r.surveyDisagreements())...)...)
 }
 

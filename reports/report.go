@@ -73,6 +73,7 @@ var formats = []format{
 	{"junit", "junit.xml", renderJUnit},
 	{"markdown", "summary.md", renderMarkdown},
 	{"html", "report.html", renderHTML},
+	{"sarif", "", renderSARIF},
 }
 
 // Formats lists what Render takes.

@@ -124,6 +124,12 @@ func (l *loader) file(name string, builtIn bool, open func() (fs.File, error)) {
 		return
 	}
 	found, problems := parse(name, content)
+	if len(problems) > 0 {
+		if advice := adviceOnForeign(name, content); advice != "" {
+			l.problems.add(Position{File: name}, "%s", advice)
+			return
+		}
+	}
 	for _, s := range found {
 		s.BuiltIn = builtIn
 	}

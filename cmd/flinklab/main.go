@@ -60,14 +60,20 @@ func main() {
 
 func execute(ctx context.Context) int {
 	started := false
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
-		Use:     "flinklab",
-		Short:   "Find out by experiment which layer of Flink's configuration wins",
+		Use:   "flinklab",
+		Short: "Find out by experiment which layer of Flink's configuration wins",
+		Long:  "flinklab finds out by experiment which of your Apache Flink settings count, and what to change about the others.",
+		Example: `  flinklab check --conf conf/ --script submit.sh      # mistakes, in a second
+  flinklab explain --conf conf/ --script submit.sh    # what takes effect, on a cluster in a sandbox`,
 		Version: toolVersion(), SilenceUsage: true, SilenceErrors: true,
 		PersistentPreRun: func(*cobra.Command, []string) { started = true },
 	}
-	root.AddCommand(runCommand(), reportCommand(), diffCommand(), bisectCommand(), inspectCommand(), explainCommand(), checkCommand(), surveyCommand(),
-		listCommand(), lintCommand(), schemaCommand(), fetchCommand(), doctorCommand(), cleanCommand())
+	addGroup(root, "Your own job and cluster:", checkCommand(), explainCommand(), upgradeCommand(), inspectCommand())
+	addGroup(root, "Flink itself, and its releases:", runCommand(), surveyCommand(), diffCommand(), bisectCommand(), reportCommand())
+	addGroup(root, "Writing scenarios:", listCommand(), lintCommand(), schemaCommand())
+	addGroup(root, "This machine:", doctorCommand(), fetchCommand(), cleanCommand())
 	command, err := root.ExecuteContextC(ctx)
 	code, isCode := errors.AsType[exitCode](err)
 	switch {
@@ -88,6 +94,14 @@ func execute(ctx context.Context) int {
 		return exitBadInput
 	}
 	return reports.ExitUndecided
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, c := range commands {
+		c.GroupID = title
+	}
+	root.AddCommand(commands...)
 }
 
 func printable(err error) string {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +24,11 @@ type outputFlags struct {
 
 func (o *outputFlags) add(c *cobra.Command) {
 	o.format = "text"
-	c.Flags().Var(oneOf{&o.format, reports.Formats}, "format", "what to print")
+	formats := slices.DeleteFunc(slices.Clone(reports.Formats), func(format string) bool {
+		// SARIF holds findings alone, so it would show a failed run as clean.
+		return format == "sarif" && !slices.Contains([]string{"explain", "check", "inspect", "upgrade"}, c.Name())
+	})
+	c.Flags().Var(oneOf{&o.format, formats}, "format", "what to print")
 	c.Flags().BoolVarP(&o.verbose, "verbose", "v", false, "summarise nothing")
 }
 

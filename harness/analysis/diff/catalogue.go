@@ -21,7 +21,7 @@ func (c *comparison) catalogues(options Options) []Change {
 		return []Change{{Kind: kind, Key: "the options", Detail: "an option catalogue was not saved", From: from, To: to}}
 	}
 	var changes []Change
-	for _, change := range optionChanges(before, after) {
+	for _, change := range OptionChanges(before, after) {
 		change.From, change.To = from, to
 		change.Fails = slices.ContainsFunc(options.UserKeys, func(key string) bool { return touches(change, key, before, after) })
 		if change.Fails || options.UserKeys == nil {
@@ -31,7 +31,8 @@ func (c *comparison) catalogues(options Options) []Change {
 	return changes
 }
 
-func optionChanges(before, after *setting.Catalogue) []Change {
+// OptionChanges lists what differs between the options of two releases.
+func OptionChanges(before, after *setting.Catalogue) []Change {
 	var added, removed, renamed, defaults []Change
 	successors := map[string]bool{}
 	for _, name := range names(before) {

@@ -79,7 +79,7 @@ func (sub *submission) remediesForUnknown(input Input) []Remedy {
 		return described("write a blank between -yD and its key")
 	case input.Key == "":
 		return described("delete this argument")
-	case nearest == "" || strings.HasPrefix(input.Key, "-"):
+	case nearest == "" || input.IsArgument():
 		return []Remedy{removal(input)}
 	}
 	if at := slices.IndexFunc(sub.inputs, func(other Input) bool { return other.Key == nearest && other.Layer == input.Layer }); at >= 0 {
@@ -87,7 +87,7 @@ func (sub *submission) remediesForUnknown(input Input) []Remedy {
 		r.Text += fmt.Sprintf("; %s is set at %s", nearest, sub.inputs[at].Origin)
 		return []Remedy{r}
 	}
-	return []Remedy{rename(input, nearest), removal(input)}
+	return []Remedy{Rename(input, nearest), removal(input)}
 }
 
 func (sub *submission) remediesForRemoved(input Input) []Remedy {
@@ -97,7 +97,7 @@ func (sub *submission) remediesForRemoved(input Input) []Remedy {
 		factory := strings.TrimSuffix(input.Text, "Factory") + "Factory"
 		return []Remedy{rewrite(input, fmt.Sprintf("replace it with %s: %s", replacement, factory), patch.Edit{Op: patch.Rewrite, Keys: []string{replacement}, Text: factory})}
 	case replacement != "":
-		return []Remedy{rename(input, replacement), removal(input)}
+		return []Remedy{Rename(input, replacement), removal(input)}
 	case IsOfSecurity(input.Key) && input.Text != "false": // To delete the line would only hide that the protection is gone.
 		text := "get the same protection in another way, and only then delete " + input.written()
 		if narrower := sub.narrowerKeys(input.Key); len(narrower) > 0 {

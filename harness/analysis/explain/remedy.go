@@ -19,6 +19,8 @@ type Remedy struct {
 	Value string
 	// InCode means that the job's code has to change too. The edits then serve a trial, and no patch.
 	InCode bool
+	// Untried says why a remedy has no edits, where that is not plain.
+	Untried string
 }
 
 func described(text string) []Remedy { return []Remedy{{Text: text}} }
@@ -31,15 +33,18 @@ func (input Input) isInCode() bool {
 	return slices.Contains([]setting.Layer{setting.Code, setting.Setter, setting.Operator, setting.Table}, input.Layer)
 }
 
+// IsArgument reports whether the input is a word of a command that stands for no key.
+func (input Input) IsArgument() bool { return strings.HasPrefix(input.Key, "-") }
+
 func (input Input) isOption() bool {
-	return strings.HasPrefix(input.Spelling, "-") || strings.HasPrefix(input.Key, "-")
+	return strings.HasPrefix(input.Spelling, "-") || input.IsArgument()
 }
 
 // written is how a fix refers to the input.
 func (input Input) written() string {
 	text := cmp.Or(input.Typed, input.Text)
 	switch {
-	case strings.HasPrefix(input.Key, "-"):
+	case input.IsArgument():
 		return strings.TrimSpace(input.Key + " " + text)
 	case input.isOption() && strings.HasSuffix(input.Spelling, "D"):
 		return dynamic(input.Spelling, input.Key, text)
@@ -82,7 +87,8 @@ func rewrite(input Input, text string, edit patch.Edit) Remedy {
 	return r
 }
 
-func rename(input Input, keys ...string) Remedy {
+// Rename gives an input one new key, or several.
+func Rename(input Input, keys ...string) Remedy {
 	text := "rename it to " + keys[0]
 	if len(keys) > 1 {
 		text = "replace it with all of " + strings.Join(keys, " and ")
@@ -124,7 +130,7 @@ func (sub *submission) unnesting(suspects []Input, victim Input) []Remedy {
 	var steps []string
 	for _, input := range sub.nestedOldNames(suspects) {
 		option, _ := sub.catalogue.Lookup(input.Key)
-		r.Edits = append(r.Edits, rename(input, option.Key).Edits...)
+		r.Edits = append(r.Edits, Rename(input, option.Key).Edits...)
 		steps = append(steps, fmt.Sprintf("%s (%s) to %s", input.Key, input.Origin, option.Key))
 	}
 	if len(steps) == 0 {

@@ -7,6 +7,7 @@ import (
 
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
+	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/setting"
 )
 
@@ -108,4 +109,21 @@ func (e Explanation) counts(key, value string) (verdict.Setting, bool) {
 		}
 	}
 	return verdict.Setting{}, false
+}
+
+// ForRemoved gives the remedies of a key that the release no longer has.
+func (e Explanation) ForRemoved(input Input) []Remedy { return e.from.remediesForRemoved(input) }
+
+// Inputs lists all that the user gave, and what the job's code set.
+func (e Explanation) Inputs() []Input { return e.from.inputs }
+
+// Subject is the setting that a key competes for.
+func (e Explanation) Subject(key string) witness.Subject { return e.from.subject(key) }
+
+// Lookups lists every look-up of the keys, in any process.
+func (e Explanation) Lookups(keys ...string) []witness.Event { return e.from.trace.Lookups(keys...) }
+
+// RunsUsersJob reports whether a jar or a Python job of the user's was submitted, for which a test job could stand in.
+func (e Explanation) RunsUsersJob() bool {
+	return !e.from.setup.Job().Scripted && !e.from.setup.Job().SQLClient
 }

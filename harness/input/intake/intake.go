@@ -29,6 +29,7 @@ type Request struct {
 	Python      string   // the interpreter of a Python job
 	Include     []string // files and folders that the job opens
 	Code        []string // KEY=VALUE, for the test job
+	TestJob     bool     // stands in for the user's, though that is at hand
 	Mode        experiment.Mode
 	Flink       string
 	// Leftover is where a .yarn-properties file may lie.

@@ -39,6 +39,9 @@ func (s *Submission) findJars() error {
 	case s.jar != "" && len(s.request.Code) > 0:
 		return fmt.Errorf("--code stands for the code of a jar that is not at hand, but %s is", filepath.Base(s.jar))
 	}
+	if s.request.TestJob {
+		s.jar = ""
+	}
 	for i, assignment := range s.request.Code {
 		key, _, valid := strings.Cut(assignment, "=")
 		if !valid || key == "" {

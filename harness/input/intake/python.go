@@ -79,7 +79,7 @@ var pythonName = regexp.MustCompile(`^python[\d.]*$`)
 
 // addPython prepares a Python job to run, or says why it cannot.
 func (b *builder) addPython(l *line) {
-	if !b.job.runsPython() {
+	if !b.job.runsPython() || b.request.TestJob {
 		return
 	}
 	b.whyNoPython = b.choosePython()

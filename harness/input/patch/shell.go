@@ -235,7 +235,7 @@ func (d *document) replace(words []token, text string) {
 		case `\`:
 			d.delete(t.line)
 		case "":
-			d.lines[t.line].text = "" // It still ends a command that the line before continues.
+			d.lines[t.line].text, d.lines[t.line].end = "", cmp.Or(d.lines[t.line].end, "\n") // It still ends a command that the line before continues.
 		}
 	}
 }
@@ -265,7 +265,7 @@ func (d *document) findAction(command int) (token, error) {
 var (
 	optionLine = regexp.MustCompile(`^(\s+)-D\S.*\\$`)
 	// mayNameJar matches a line with a jar, or with a variable that follows no option.
-	mayNameJar = regexp.MustCompile(`(?i)jar|\s[^-\s]\S*\s+"?\$`)
+	mayNameJar = regexp.MustCompile(`(?i)jar|(^|\s[^-\s]\S*)\s+"?\$`)
 )
 
 // addToCommand gives the option a line of its own where the command's next line is such a one.

@@ -33,6 +33,9 @@ type Options struct {
 	Fix bool
 	// Command is flinklab's own command line.
 	Command []string
+
+	// skipBlame leaves a refusal that names no key as it is.
+	skipBlame bool
 }
 
 // Explainer explains one submission.
@@ -128,7 +131,7 @@ func (e *Explainer) explain(ctx context.Context, l *lab.Lab) (*Result, error) {
 		return nil, errors.Join(runErr, err)
 	}
 	explanation, err := explain.Load(string(folder), folder)
-	if err == nil && explanation.Runs[0].Ending == verdict.Refused && len(explanation.Runs[0].Blamed) == 0 {
+	if err == nil && !e.options.skipBlame && explanation.Runs[0].Ending == verdict.Refused && len(explanation.Runs[0].Blamed) == 0 {
 		runErr = errors.Join(runErr, findBlame(ctx, l, job, explanation.Runs[0].Cause))
 		explanation, err = explain.Load(string(folder), folder)
 	}

@@ -1,13 +1,12 @@
 package explainer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -31,6 +30,8 @@ type problem struct {
 	settled bool
 	// unquotable means that the remedy is tried, but would put a secret into the patch.
 	unquotable bool
+	// effect judges the first remedy, where more is asked of it than that the problem is gone.
+	effect func(trial explain.Explanation) explain.Effect
 }
 
 // fixer edits copies of the user's inputs and runs them, until each problem has a remedy that works or has none left.
@@ -41,12 +42,20 @@ type fixer struct {
 	problems []*problem
 	later    []*verdict.Finding
 	trials   int
+	tried    []patch.Edit // in the last trial
+	// title names a trial in the progress, and trialsDir holds their evidence.
+	title, trialsDir string
+	// isOwn chooses, among the problems that a trial is first to show, those that are to be fixed.
+	isOwn func(trial explain.Explanation, finding int) bool
 	// clear gives the user's own text for one that was hidden.
 	clear map[string]string
 }
 
 func (e *Explainer) newFixer(l *lab.Lab, folder evidence.Folder) *fixer {
-	return &fixer{Explainer: e, lab: l, folder: folder, clear: map[string]string{}}
+	return &fixer{
+		Explainer: e, lab: l, folder: folder, clear: map[string]string{},
+		title: "Trying the fixes", trialsDir: evidence.TrialsDir, isOwn: func(explain.Explanation, int) bool { return true },
+	}
 }
 
 // fix tries the fixes of a result's problems, and writes the patch.
@@ -82,9 +91,9 @@ func (f *fixer) learn(result *Result) {
 
 // search runs trials until one changes nothing. It gives the last run, which is the first if no edit could be made.
 func (f *fixer) search(ctx context.Context, first *Result) (*Result, error) {
-	for last := first; ; {
+	for last, most := first, f.trials+mostTrials; ; {
 		draft, edits := f.apply(func(*problem) bool { return true })
-		if edits == 0 || ctx.Err() != nil {
+		if len(edits) == 0 || reflect.DeepEqual(edits, f.tried) || ctx.Err() != nil {
 			return last, ctx.Err()
 		}
 		var err error
@@ -92,7 +101,7 @@ func (f *fixer) search(ctx context.Context, first *Result) (*Result, error) {
 			return first, err
 		}
 		changed := f.judge(last)
-		if f.trials >= mostTrials {
+		if f.trials >= most {
 			f.giveUp()
 			return last, nil
 		}
@@ -103,9 +112,8 @@ func (f *fixer) search(ctx context.Context, first *Result) (*Result, error) {
 }
 
 // apply makes the edits of each problem's present remedy. One that cannot be made is left to the user.
-func (f *fixer) apply(wanted func(*problem) bool) (draft patch.Draft, count int) {
+func (f *fixer) apply(wanted func(*problem) bool) (draft patch.Draft, made []patch.Edit) {
 	draft = f.draft()
-	var made []patch.Edit
 	for _, p := range f.problems {
 		if p.settled || !wanted(p) {
 			continue
@@ -119,7 +127,7 @@ func (f *fixer) apply(wanted func(*problem) bool) (draft patch.Draft, count int)
 		case len(r.Edits) == 0 && r.InCode:
 			p.settle("it is an edit to your code")
 		case len(r.Edits) == 0:
-			p.settle("it is yours to make")
+			p.settle(cmp.Or(r.Untried, "it is yours to make"))
 		case err != nil:
 			p.settle("it is not in the patch, since " + err.Error())
 		default:
@@ -128,7 +136,7 @@ func (f *fixer) apply(wanted func(*problem) bool) (draft patch.Draft, count int)
 			draft, made = next, append(made, edits...)
 		}
 	}
-	return draft, len(made)
+	return draft, made
 }
 
 // edit makes edits with the user's own values, where findings have tokens.
@@ -168,11 +176,12 @@ func (e *Explainer) edited(draft patch.Draft) (*Explainer, error) {
 
 func (f *fixer) try(ctx context.Context, draft patch.Draft) (*Result, error) {
 	f.trials++
-	f.lab.Note(fmt.Sprintf("Trying the fixes, run %d", f.trials))
+	_, f.tried = f.apply(func(*problem) bool { return true })
+	f.lab.Note(f.title)
 	trial, err := f.edited(draft)
 	var result *Result
 	if err == nil {
-		result, err = trial.explain(ctx, f.lab.Another(f.folder.Path(fmt.Sprintf("%s/%d", evidence.TrialsDir, f.trials))))
+		result, err = trial.explain(ctx, f.lab.Another(f.folder.Path(fmt.Sprintf("%s/%d", f.trialsDir, f.trials))))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the submission could not be run with the fixes: %s", err.Error()) // It is not the user's input that is bad.
@@ -189,10 +198,13 @@ func (f *fixer) judge(trial *Result) (changed bool) {
 		}
 		r := p.remedies[0]
 		effect := trial.EffectOf(*p.finding, r)
+		if p.effect != nil {
+			effect = p.effect(trial.Explanation)
+		}
 		p.finding.Fix = &verdict.Fix{Text: r.Text, Verified: effect.Works, Detail: effect.Detail}
 		switch {
 		case effect.Persists && len(p.remedies) > 1:
-			p.remedies, changed = p.remedies[1:], true
+			p.remedies, p.effect, changed = p.remedies[1:], nil, true
 			p.finding.Fix = &verdict.Fix{Text: p.remedies[0].Text, Detail: untried}
 		case effect.Persists:
 			p.settled, changed = true, true
@@ -224,49 +236,6 @@ func (f *fixer) settleCode() (found bool) {
 		}
 	}
 	return found
-}
-
-// addLater takes up the problems of a trial that no earlier run showed, as when Flink had refused those.
-func (f *fixer) addLater(trial *Result, draft patch.Draft) (found bool) {
-	for i, finding := range trial.Findings {
-		input, remedies := trial.Cause(i)
-		origin, touched := draft.Before(finding.Origin)
-		isKnown := slices.ContainsFunc(f.problems, func(p *problem) bool {
-			samePlace := p.finding.Origin == origin && p.finding.Key == finding.Key
-			return samePlace && (finding.Key != "" || p.finding.Message == finding.Message) || slices.Contains(p.remedies[0].Keys, finding.Key) && touched
-		})
-		if remedies == nil || isKnown || touched && !strings.Contains(origin, ":") {
-			continue
-		}
-		// The trial's lines have moved, and the user's have not.
-		before := func(text string) string {
-			return anyOrigin.ReplaceAllStringFunc(text, func(origin string) string { before, _ := draft.Before(origin); return before })
-		}
-		remedies = slices.Clone(remedies)
-		for n := range remedies {
-			remedies[n].Text, remedies[n].Edits = before(remedies[n].Text), slices.Clone(remedies[n].Edits)
-			for e := range remedies[n].Edits {
-				remedies[n].Edits[e].At.Origin = before(remedies[n].Edits[e].At.Origin)
-			}
-		}
-		finding.Origin, finding.Message, finding.Evidence = origin, before(finding.Message), trial.evidenceFrom(f.folder, finding.Evidence)
-		finding.Fix = &verdict.Fix{Text: remedies[0].Text, Detail: untried}
-		f.placeOne(&finding, input, f.draft())
-		f.later, f.problems, found = append(f.later, &finding), append(f.problems, &problem{finding: &finding, remedies: remedies}), true
-	}
-	return found
-}
-
-var anyOrigin = regexp.MustCompile(`[\w./-]+:\d+`)
-
-// evidenceFrom gives paths of the result's evidence as seen from another folder.
-func (r *Result) evidenceFrom(folder evidence.Folder, files []string) []string {
-	way, _ := r.Folder.Relative(string(folder)) // Both have been written to, so there is a working folder.
-	moved := make([]string, len(files))
-	for i, file := range files {
-		moved[i] = path.Join(way, file)
-	}
-	return moved
 }
 
 // writePatch writes fix.patch, even if it is empty. Only its owner may read it, since its lines are the user's own.

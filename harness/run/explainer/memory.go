@@ -18,7 +18,8 @@ import (
 const mostChoices = 64
 
 func (q *inquiry) askMemory() error {
-	if len(q.reading.Refusals) > 0 {
+	hasFile := slices.ContainsFunc(q.setup.Files, func(f experiment.File) bool { return slices.Contains(q.kit.Release.ConfFiles(), f.Name) })
+	if len(q.reading.Refusals) > 0 || !hasFile {
 		return nil // Flink gets no setting from a file that it cannot load.
 	}
 	for _, process := range []experiment.Role{experiment.JobManager, experiment.TaskManager} {

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"flinklab/harness/analysis/saved"
+	"flinklab/harness/badinput"
+	"flinklab/harness/run/explainer"
+	"flinklab/harness/run/lab"
+	"flinklab/reports"
+)
+
+type upgradeFlags struct {
+	inputFlags
+	output outputFlags
+	to     string
+}
+
+func upgradeCommand() *cobra.Command {
+	var f upgradeFlags
+	c := &cobra.Command{
+		Use:   "upgrade --to VERSION [--conf DIR] [--script FILE | -f FILE | -- ARGS]",
+		Short: "Run your own submission on two releases, and list what changes for you",
+		Long: "Run your own submission on the release that you have and on another, and list what changes, each with its fix:\n" +
+			"refusals, keys that stop counting, values in force that differ, and changed defaults of the options that it reads.\n" +
+			"The fixes are tried on copies of your files, and written as fix.patch. It exits with 1 on a problem.",
+		Example: `  flinklab upgrade --to 2.3.0 --conf conf/ --script submit.sh
+  flinklab upgrade --flink 1.18.1 --to 1.20 --conf conf/ -- run -p 4 job.jar`,
+		RunE: f.run,
+	}
+	f.addRunning(c)
+	f.output.add(c)
+	f.addInputs(c)
+	c.Flags().StringVar(&f.to, "to", "", "the new Flink: a `version`, series, latest, folder, .tgz, URL or image:NAME")
+	return c
+}
+
+func (f *upgradeFlags) run(c *cobra.Command, args []string) error {
+	if f.to == "" {
+		return badinput.Errorf("name the new release, as in --to 2.3.0")
+	}
+	options, err := f.options(c, args)
+	if err != nil {
+		return err
+	}
+	flow, err := explainer.Read(options)
+	if err != nil {
+		return err
+	}
+	var result *explainer.Upgrade
+	runErr := f.with(c.Context(), func(l *lab.Lab) (err error) {
+		result, err = flow.Upgrade(c.Context(), l, f.to)
+		return err
+	})
+	if result == nil {
+		return runErr
+	}
+	report := saved.ExplainReport(result.Explanation)
+	report.Kind, report.Changes = reports.KindUpgrade, result.Changes
+	if err := errors.Join(runErr, f.output.show(c, report, report.Root)); err != nil {
+		return err
+	}
+	return exitCode(report.ExitCode())
+}

@@ -1,0 +1,66 @@
+package reports
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"net/url"
+	"path"
+
+	"flinklab/harness/input/patch"
+	"flinklab/harness/judge/verdict"
+	"flinklab/harness/text/progress"
+)
+
+type object = map[string]any
+
+// renderSARIF writes the findings for a code host, which shows them on their lines. What was not tested is no finding on a line.
+func renderSARIF(w *bufio.Writer, r Report, _ Style) error {
+	findings := only(r.Findings, func(f verdict.Finding) bool { return !notTested(f) })
+	// A host drops a result that has no file, so one from the command line goes to the first file that is known.
+	anyFile := cmp.Or(each(r.Findings, func(f verdict.Finding) string { return f.File })...)
+	rules := each(distinct(findings, func(f verdict.Finding) string { return f.Kind }), func(kind string) object {
+		return object{"id": kind, "shortDescription": object{"text": "Flink configuration: " + kind}}
+	})
+	notifications := each(r.Incomplete, func(why string) object {
+		return object{"level": "error", "message": object{"text": printableBlock(why)}}
+	})
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(object{"version": "2.1.0", "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "runs": []object{{
+		"tool":        object{"driver": object{"name": "flinklab", "version": r.Tool, "rules": rules}},
+		"invocations": []object{{"executionSuccessful": r.ExitCode() != ExitUndecided, "toolExecutionNotifications": notifications}},
+		"results":     each(findings, func(f verdict.Finding) object { return sarifResult(f, anyFile) }),
+	}}})
+}
+
+func sarifResult(f verdict.Finding, anyFile string) object {
+	label, line := patch.SplitOrigin(f.Origin)
+	file, subject := f.File, join(" = ", f.Key, f.Value)
+	switch {
+	case file == "" && line > 0:
+		file = label
+	case file == "":
+		file, subject = anyFile, join(" ", subject, around("(", f.Origin, ")"))
+	}
+	level := "note"
+	if f.Fails() {
+		level = "error"
+	} else if f.Severity == verdict.Problem {
+		level = "warning"
+	}
+	result := object{"ruleId": f.Kind, "level": level, "message": object{
+		"text": join("\n", join(": ", progress.Printable(subject), printableBlock(f.Message)), around("Fix: ", progress.Printable(fixLine(f.Fix)), "")),
+	}}
+	if file != "" {
+		uri := url.URL{Path: file}
+		if path.IsAbs(file) {
+			uri.Scheme = "file"
+		}
+		result["locations"] = []object{{"physicalLocation": object{"artifactLocation": object{"uri": uri.String()}, "region": object{"startLine": max(line, 1)}}}}
+	}
+	if f.Accepted {
+		result["suppressions"] = []object{{"kind": "external", "justification": "accepted in the baseline"}}
+	}
+	return result
+}
