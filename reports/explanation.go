@@ -13,8 +13,6 @@ func (r Report) notice() string {
 	return around("Your job was not run. ", r.JobNotRun, "")
 }
 
-func hadNoEffect(f verdict.Finding) bool { return f.NoEffect && !isRefusal(f) }
-
 func isRefusal(f verdict.Finding) bool { return f.Kind == verdict.Refused }
 
 func notTested(f verdict.Finding) bool {

@@ -81,7 +81,8 @@ func (r Report) explainHeadline() headline {
 		return len(distinct(only(r.Findings, match), func(f verdict.Finding) [2]string { return [2]string{f.Key, f.Origin} }))
 	}
 	decided := len(only(r.cells(), cell.isAnswered))
-	detail := fmt.Sprintf("%s explained, %s without effect, %d not tested", Plural(decided, "key"), Plural(keys(func(f verdict.Finding) bool { return hadNoEffect(f) && f.Severity != verdict.Note }), "setting"), keys(notTested))
+	problems := keys(func(f verdict.Finding) bool { return f.Severity == verdict.Problem })
+	detail := fmt.Sprintf("%s, %s, %d not tested", Plural(decided, "setting"), Plural(problems, "problem"), keys(notTested))
 	refused := only(r.Runs, func(run verdict.Run) bool { return run.Refusal != nil && run.Refusal.Message != "" })
 	switch {
 	case len(refused) > 0:

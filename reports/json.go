@@ -13,11 +13,15 @@ const jsonFormat = 1
 
 func renderJSON(w *bufio.Writer, r Report, _ Style) error {
 	r.Kind = cmp.Or(r.Kind, KindRun)
-	document, err := json.MarshalIndent(struct {
+	return writeJSON(w, struct {
 		Format int `json:"format"`
 		Report
 		Counts counts `json:"counts"`
-	}{jsonFormat, r.copyUnder("."), countCells(r.cells())}, "", "  ")
+	}{jsonFormat, r.copyUnder("."), countCells(r.cells())})
+}
+
+func writeJSON(w *bufio.Writer, data any) error {
+	document, err := json.MarshalIndent(data, "", "  ")
 	if err != nil {
 		return err
 	}

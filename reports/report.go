@@ -85,6 +85,9 @@ func Render(w io.Writer, format string, r Report, style Style) error {
 	if i < 0 {
 		return fmt.Errorf("unknown format %q: choose one of %s", format, strings.Join(Formats, ", "))
 	}
+	if format != "json" {
+		r = r.withoutUnusedPriorities()
+	}
 	out := bufio.NewWriter(w)
 	if err := formats[i].render(out, r, style); err != nil {
 		return err

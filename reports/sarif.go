@@ -3,7 +3,6 @@ package reports
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"net/url"
 	"path"
 
@@ -25,9 +24,7 @@ func renderSARIF(w *bufio.Writer, r Report, _ Style) error {
 	notifications := each(r.Incomplete, func(why string) object {
 		return object{"level": "error", "message": object{"text": printableBlock(why)}}
 	})
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(object{"version": "2.1.0", "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "runs": []object{{
+	return writeJSON(w, object{"version": "2.1.0", "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "runs": []object{{
 		"tool":        object{"driver": object{"name": "flinklab", "version": r.Tool, "rules": rules}},
 		"invocations": []object{{"executionSuccessful": r.ExitCode() != ExitUndecided, "toolExecutionNotifications": notifications}},
 		"results":     each(findings, func(f verdict.Finding) object { return sarifResult(f, anyFile) }),

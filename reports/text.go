@@ -14,23 +14,21 @@ const defaultWidth = 100
 func renderText(w *bufio.Writer, r Report, style Style) error {
 	style.Width = cmp.Or(style.Width, defaultWidth)
 	p := &page{Style: style, out: w, root: r.Root}
-	p.wrap("", "  ", bold, r.notice())
+	if r.Kind.isUsersOwn() {
+		p.usersOwn(r)
+		return nil
+	}
 	for _, a := range r.Artefacts {
 		p.wrap("", "  ", faint, artefactLine(a))
 	}
 	p.sections(r.leadSections(style.Verbose))
 	switch r.Kind {
-	case KindDiff, KindCheck, KindUpgrade:
-	case KindInspect:
-		p.inspection(r)
-	case KindExplain:
-		p.explanation(r)
+	case KindDiff:
 	case KindSurvey:
 		p.survey(r)
 	default:
 		p.runs(r)
 	}
-	p.sections(r.caveatSections())
 	p.sections(r.outcomeSections(style.Verbose))
 
 	h := r.headline()
@@ -61,7 +59,6 @@ func (p *page) entry(tone verdict.Outcome, e entry) {
 	p.wrap("  "+around("", p.paint(outcomeInks[tone], e.Tag), "  "), "    ", plain, e.Title)
 	p.wrap(indent, indent, plain, e.Summary)
 	p.quote(indent, e.Quote)
-	p.wrap(indent+p.paint(faint, "fix: "), indent+"  ", plain, e.Fix)
 	if e.Advice != "" {
 		p.line(indent + p.paint(faint, "advice: ") + p.paint(plain, e.Advice))
 	}
@@ -81,26 +78,6 @@ func (p *page) quote(indent, reason string) {
 func (p *page) files(indent, label string, files ...string) {
 	for _, file := range files {
 		p.line(indent + p.paint(faint, label+": "+filepath.Join(p.root, file)))
-	}
-}
-
-// explanation shows each key's winner and losers with their origins, as `git config --show-origin` does.
-func (p *page) explanation(r Report) {
-	for i := range r.Runs {
-		run := &r.Runs[i]
-		groups := answersOf(run)
-		for _, group := range groups {
-			p.gap()
-			p.line(p.paint(bold, group.title) + p.paint(faint, "  "+join(", ", "Flink "+run.Flink, run.Mode, run.Job)))
-			for _, s := range group.settings {
-				p.ladder(s)
-				p.files("      ", "evidence", s.Evidence...)
-			}
-		}
-		if len(groups) > 0 {
-			p.gap()
-			p.runFacts(run)
-		}
 	}
 }
 

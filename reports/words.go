@@ -108,13 +108,18 @@ func remarks(s verdict.Setting, verbose bool) []string {
 	case len(differing) > 1 || (verbose && len(differing) > 0):
 		lines = []string{parts(s)}
 	}
+	lines = append(lines, disagreeingEchoes(s)...)
+	if len(s.Beside) > 0 {
+		lines = append(lines, join("; ", each(s.Beside, func(f witness.Fact) string { return f.Name + " " + f.Value })...))
+	}
+	return lines
+}
+
+func disagreeingEchoes(s verdict.Setting) (lines []string) {
 	disagreeing := only(s.Declared, func(d verdict.Declaration) bool { return !d.Agrees })
 	for _, echoes := range groupBy(disagreeing, func(d verdict.Declaration) string { return d.Value }) {
 		sources := distinct(echoes, func(d verdict.Declaration) string { return d.Source })
 		lines = append(lines, fmt.Sprintf("declared as %s by %s", echoes[0].Value, join(" and ", sources...)))
-	}
-	if len(s.Beside) > 0 {
-		lines = append(lines, join("; ", each(s.Beside, func(f witness.Fact) string { return f.Name + " " + f.Value })...))
 	}
 	return lines
 }

@@ -34,6 +34,8 @@ type Refusal struct {
 	Unless string
 }
 
+const onlyExplain = "Only `flinklab explain` can tell which value wins, what your code sets, and what comes too late."
+
 // Check makes the findings that need no run. It calls nothing a problem that a run might find in force.
 func Check(flink verdict.Artefact, setup experiment.Setup, brief Brief, command string, reading Reading) Explanation {
 	sub := &submission{
@@ -77,7 +79,7 @@ func Check(flink verdict.Artefact, setup experiment.Setup, brief Brief, command 
 		}
 	}
 	sub.proposeFixes()
-	return Explanation{Findings: sub.findings, Assumptions: brief.Assumptions, from: sub}
+	return Explanation{Findings: sub.findings, Assumptions: append([]string{onlyExplain}, brief.Assumptions...), from: sub}
 }
 
 func (sub *submission) reportRefusal(refusal Refusal) {

@@ -99,9 +99,9 @@ func (sub *submission) remediesForRemoved(input Input) []Remedy {
 	case replacement != "":
 		return []Remedy{Rename(input, replacement), removal(input)}
 	case IsOfSecurity(input.Key) && input.Text != "false": // To delete the line would only hide that the protection is gone.
-		text := "get the same protection in another way, and only then delete " + input.written()
+		text := "get the same protection in another way, and only then delete " + input.Written()
 		if narrower := sub.narrowerKeys(input.Key); len(narrower) > 0 {
-			text = "set those of " + strings.Join(narrower, " and ") + " that you need, and only then delete " + input.written()
+			text = "set those of " + strings.Join(narrower, " and ") + " that you need, and only then delete " + input.Written()
 		}
 		return described(text)
 	}
@@ -217,7 +217,7 @@ func (sub *submission) remediesAfterJar(input Input) []Remedy {
 	if remedies := sub.remediesOfStrayWord(); remedies != nil {
 		return remedies
 	}
-	hoist := rewrite(input, "move "+input.written()+" before the jar", patch.Edit{Op: patch.Hoist})
+	hoist := rewrite(input, "move "+input.Written()+" before the jar", patch.Edit{Op: patch.Hoist})
 	asDynamic := rewrite(input, fmt.Sprintf("write it as %s, before the jar", dynamic("-D", input.Key, input.Text)), patch.Edit{Op: patch.Hoist, Spelling: "-D"})
 	remedies := []Remedy{hoist}
 	if input.Spelling != "-D" && input.Key != cmdline.KeyTarget {

@@ -68,7 +68,7 @@ func (r inputResult) whyLost() loss {
 }
 
 func (r inputResult) droppedByClient() loss {
-	why := loss{kind: Dropped, message: fmt.Sprintf("this command-line mode drops %s: no process ever found the value in its configuration; %s", r.input.Spelling, r.instead())}
+	why := loss{kind: Dropped, message: fmt.Sprintf("Flink drops %s from this kind of command line; %s", r.input.Spelling, r.instead())}
 	if spec := r.setup.Mode.Spec(); r.input.Spelling == "-D" && spec.Platform.SessionFile != "" {
 		why.advice = "name the target with -t " + spec.Target + ", or write -yD"
 	}
@@ -149,13 +149,12 @@ func (r inputResult) overwrittenByFlink() (loss, bool) {
 // moment finds where the input's value entered a configuration: in the job's code, or else in Flink's client.
 func (r inputResult) moment() (witness.Event, string) {
 	for _, value := range slices.Backward(r.code) {
-		class, _ := value.Event.Place()
 		switch {
 		case value.Key != r.input.Key || !r.input.Layer.Is("P1"):
 		case r.setup.Job().Scripted:
 			return value.Event, "the job's code set it"
 		case value.Origin == r.input.Origin:
-			return value.Event, "this line of " + class + " ran"
+			return value.Event, "this line ran"
 		}
 	}
 	if r.input.Layer == setting.Set {
@@ -218,7 +217,7 @@ func (r inputResult) instead() string {
 	verb := r.setting.Claim()
 	switch {
 	case !found:
-		return r.observed() + ", which no layer gave, " + verb
+		return r.observed() + ", which you did not give, " + verb
 	case winner.Layer == setting.Default:
 		return "the default " + verb + strings.TrimSuffix(": "+r.setting.Value, ": ")
 	case winner.Layer == setting.With:
@@ -227,7 +226,7 @@ func (r inputResult) instead() string {
 	return fmt.Sprintf("%s from %s %s", winner.Value, from(winner), verb)
 }
 
-func from(l verdict.LayerValue) string { return fmt.Sprintf("%s (%s)", l.Layer, l.Origin) }
+func from(l verdict.LayerValue) string { return placeName(l.Origin) }
 
 // roles names the processes behind some events, each once.
 func roles(events []witness.Event) string {
@@ -236,7 +235,8 @@ func roles(events []witness.Event) string {
 		names = append(names, cmp.Or(experiment.Role(e.Role()).Title(), "another process"))
 	}
 	slices.Sort(names)
-	return strings.Join(slices.Compact(names), " and ")
+	names = slices.Compact(names)
+	return strings.Replace(strings.Join(names, " and "), " and ", ", ", max(len(names)-2, 0))
 }
 
 func whatEachFound(events []witness.Event) string {

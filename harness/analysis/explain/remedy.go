@@ -40,8 +40,8 @@ func (input Input) isOption() bool {
 	return strings.HasPrefix(input.Spelling, "-") || input.IsArgument()
 }
 
-// written is how a fix refers to the input.
-func (input Input) written() string {
+// Written is how a fix refers to the input.
+func (input Input) Written() string {
 	text := cmp.Or(input.Typed, input.Text)
 	switch {
 	case input.IsArgument():
@@ -68,7 +68,7 @@ func dynamic(spelling, key, text string) string {
 }
 
 func removal(input Input) Remedy {
-	r := Remedy{Text: "delete " + input.written(), InCode: input.isInCode()}
+	r := Remedy{Text: "delete " + input.Written(), InCode: input.isInCode()}
 	if !r.InCode {
 		r.Edits = []patch.Edit{{Op: patch.Remove, At: input.target()}}
 	}
@@ -91,7 +91,7 @@ func rewrite(input Input, text string, edit patch.Edit) Remedy {
 func Rename(input Input, keys ...string) Remedy {
 	text := "rename it to " + keys[0]
 	if len(keys) > 1 {
-		text = "replace it with all of " + strings.Join(keys, " and ")
+		text = "replace it with " + strings.Join(keys, " and ")
 	}
 	return rewrite(input, text, patch.Edit{Op: patch.Rewrite, Keys: keys})
 }
@@ -101,7 +101,7 @@ func revalue(input Input, value string) Remedy {
 }
 
 func respell(input Input, spelling string) Remedy {
-	return rewrite(input, fmt.Sprintf("replace %s with %s", input.written(), dynamic(spelling, input.Key, input.Text)), patch.Edit{Op: patch.Rewrite, Spelling: spelling})
+	return rewrite(input, fmt.Sprintf("replace %s with %s", input.Written(), dynamic(spelling, input.Key, input.Text)), patch.Edit{Op: patch.Rewrite, Spelling: spelling})
 }
 
 // move takes the input out of its place, and gives its value by another edit.
@@ -119,7 +119,7 @@ func asFlag(input Input, flag, key string) Remedy {
 	if input.Text == "true" {
 		words = words[:1]
 	}
-	r := move(input, fmt.Sprintf("give bin/flink %s in place of %s", strings.Join(words, " "), input.written()), patch.Edit{Op: patch.Add, Words: words})
+	r := move(input, fmt.Sprintf("give bin/flink %s in place of %s", strings.Join(words, " "), input.Written()), patch.Edit{Op: patch.Add, Words: words})
 	r.Keys = []string{key}
 	return r
 }

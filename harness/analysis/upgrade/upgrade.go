@@ -77,7 +77,7 @@ func (p Pair) OfFinding(i int) (change Change, isNew bool) {
 		change.Finding.Message = fmt.Sprintf("in Flink %s this is %s", after.Version, f.Message)
 		change.Difference.Kind, change.Difference.Before, change.Difference.After = diff.OptionRenamed, f.Key, strings.Join(successors, ", ")
 		change.Remedies = []explain.Remedy{explain.Rename(input, successors...), {
-			Text: "keep this name, which Flink " + after.Version + " still takes", Untried: "no run showed a new name to have the same effect",
+			Text: "keep this name, which Flink " + after.Version + " still takes; no run showed a new one to have the same effect",
 		}}
 	case f.Kind == verdict.Refused:
 		change.Difference.Kind, change.Difference.Before, change.Difference.After = diff.NewRefusal, "accepted", f.Message
@@ -176,12 +176,10 @@ func (p Pair) difference(old, now verdict.Setting) Change {
 		text = fmt.Sprintf("to keep the old value, give %s here", inForce(old))
 	}
 	return Change{
-		Finding: finding, Remedies: []explain.Remedy{{Text: text, Untried: choice}},
+		Finding: finding, Remedies: []explain.Remedy{{Text: text}},
 		Difference: diff.Change{Kind: diff.ValueChanged, Key: old.Key, Before: old.Observed, After: now.Observed, Unit: old.Unit, Grade: now.Grade},
 	}
 }
-
-const choice = "the choice is yours"
 
 // defaults lists the changed defaults of the options that some process of the submission looked up, on either release.
 func (p Pair) defaults() (changes []Change) {
@@ -189,7 +187,11 @@ func (p Pair) defaults() (changes []Change) {
 	for _, difference := range diff.OptionChanges(before.Catalogue, after.Catalogue) {
 		old, now := p.Own.Subject(difference.Key), p.After.Subject(difference.Key)
 		lookups := slices.Concat(p.Own.Lookups(old.Keys...), p.After.Lookups(now.Keys...))
-		if difference.Kind != diff.DefaultChanged || len(lookups) == 0 || strings.HasPrefix(difference.Key, "$internal.") {
+		// SSL and Kerberos are off in the sandbox, so their options count as read if the user sets any of their kind.
+		mayBeRead := explain.IsOfSecurity(difference.Key) && slices.ContainsFunc(p.After.Inputs(), func(input explain.Input) bool {
+			return family(input.Key) == family(difference.Key)
+		})
+		if difference.Kind != diff.DefaultChanged || len(lookups) == 0 && !mayBeRead || strings.HasPrefix(difference.Key, "$internal.") {
 			continue
 		}
 		was, is := cmp.Or(spelt(old, difference.Before), "none"), cmp.Or(spelt(now, difference.After), "none")
@@ -197,21 +199,27 @@ func (p Pair) defaults() (changes []Change) {
 			Key: difference.Key, Kind: verdict.Differs, Severity: verdict.Note, Basis: verdict.WasObserved, Evidence: []string{},
 			Message: fmt.Sprintf("its default changes from %s to %s", was, is),
 		}}
-		remedy := explain.Remedy{Text: fmt.Sprintf("to keep the old default, set %s: %s", cmp.Or(now.Option.Key, difference.Key), was), Untried: choice}
+		remedy := explain.Remedy{Text: fmt.Sprintf("to keep the old default, set %s: %s", cmp.Or(now.Option.Key, difference.Key), was)}
 		at := slices.IndexFunc(p.After.Inputs(), func(input explain.Input) bool { return slices.Contains(now.Keys, input.Key) })
 		switch {
-		case at >= 0 && slices.ContainsFunc(p.After.Lookups(now.Keys...), witness.Event.Found):
+		case at >= 0 && (len(lookups) == 0 || slices.ContainsFunc(p.After.Lookups(now.Keys...), witness.Event.Found)):
 			change.Input = p.After.Inputs()[at]
 			change.Finding.Origin, change.Finding.Value = change.Input.Origin, change.Input.Text
 			change.Finding.Message += ", and you set it"
 			remedy.Text = "keep your value"
-		case difference.Before == "":
-			remedy.Text = "set it yourself if " + is + " does not suit you"
+		case difference.Before == "" || explain.IsOfSecurity(difference.Key):
+			remedy.Text = "set it yourself, if the new default does not suit you"
 		}
 		change.Remedies = []explain.Remedy{remedy}
 		changes = append(changes, change)
 	}
 	return changes
+}
+
+// family is the first two words of a key, such as security.ssl.
+func family(key string) string {
+	words := strings.SplitN(key, ".", 3)
+	return strings.Join(words[:min(len(words), 2)], ".")
 }
 
 func spelt(subject witness.Subject, value string) string {
@@ -225,8 +233,13 @@ func spelt(subject witness.Subject, value string) string {
 func SameEffect(unrenamed, renamed explain.Explanation, key string, successors []string) bool {
 	readers := func(e explain.Explanation, keys ...string) (found []string) {
 		for _, lookup := range e.Lookups(keys...) {
+			value := lookup.Value
+			// A stand-in is named after its key, so it counts as the value that it stands for.
+			if at := slices.IndexFunc(e.Inputs(), func(input explain.Input) bool { return input.StandIn == value && slices.Contains(keys, input.Key) }); at >= 0 {
+				value = e.Inputs()[at].Text
+			}
 			if lookup.Found() {
-				found = append(found, lookup.Role()+" "+e.Subject(lookup.Key).Canonical(lookup.Value))
+				found = append(found, lookup.Role()+" "+e.Subject(lookup.Key).Canonical(value))
 			}
 		}
 		return found

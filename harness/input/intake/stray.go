@@ -189,7 +189,7 @@ func (b *builder) addLookAlikes() {
 			why := fmt.Sprintf("it stands after the stray word %q (%s), which Flink takes for the jar", c.Jar.Text, c.words[c.Jar.Arg].origin)
 			b.listWithReason(input, explain.AfterJar, why, "remove that word, or quote the value that it belongs to")
 		case b.isSpeltForFlink(s):
-			b.listWithReason(input, explain.AfterJar, "it stands "+place+" and no setting; move it before", "")
+			b.listWithReason(input, explain.AfterJar, "it stands "+place+" and no setting", "")
 		case mayBeMeantForFlink(s):
 			input.MayBeTheJobs = true
 			b.listWithReason(input, verdict.NotTested, "stands "+place+". The job may read it as its own; if it is meant for Flink, move it before", "")

@@ -143,6 +143,14 @@ type LayerValue struct {
 	Agrees bool `json:"agrees,omitempty"`
 }
 
+// Place is where the value was given, in a user's words.
+func (l LayerValue) Place() string {
+	if l.Layer == setting.Default {
+		return "default"
+	}
+	return l.Origin
+}
+
 // Part is what one operator or one process got.
 type Part struct {
 	Where    string        `json:"where"`

@@ -1,7 +1,6 @@
 package explainer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -127,7 +126,10 @@ func (f *fixer) apply(wanted func(*problem) bool) (draft patch.Draft, made []pat
 		case len(r.Edits) == 0 && r.InCode:
 			p.settle("it is an edit to your code")
 		case len(r.Edits) == 0:
-			p.settle(cmp.Or(r.Untried, "it is yours to make"))
+			if r.Untried == "" && p.finding.Severity == verdict.Problem {
+				r.Untried = "it is an edit that only you can make"
+			}
+			p.settle(r.Untried)
 		case err != nil:
 			p.settle("it is not in the patch, since " + err.Error())
 		default:

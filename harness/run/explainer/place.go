@@ -34,6 +34,9 @@ func (e *Explainer) placeOne(f *verdict.Finding, input explain.Input, draft patc
 		path = e.findSource(label)
 	}
 	f.File, f.Line = fromHere(path), patch.Excerpt(line, f.Key, f.Value, input.Spelling, input.Typed, input.Stray)
+	if path == "" && strings.HasPrefix(input.Spelling, "-") {
+		f.Line = input.Written()
+	}
 }
 
 // fromHere is a path as seen from the working folder, if it lies in that.

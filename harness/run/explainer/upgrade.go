@@ -275,7 +275,7 @@ func (u *upgrader) finish() {
 	}
 	for _, p := range u.problems {
 		if p.finding.Fix.Detail == untried {
-			p.finding.Fix.Detail = cmp.Or(p.remedies[0].Untried, "no run could try it")
+			p.finding.Fix.Detail = p.remedies[0].Untried
 		}
 		u.out.Findings = append(u.out.Findings, *p.finding)
 		if difference, known := u.differences[p.finding]; known {
