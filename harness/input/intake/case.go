@@ -79,7 +79,7 @@ func (b *builder) addTestJob() {
 			b.setup.Values = append(b.setup.Values, input.Value)
 		}
 	}
-	job := "PriorityTest"
+	job := "a test job"
 	b.setup.TestJob = experiment.StreamJob
 	if b.suitsSQLJob() {
 		b.setup.TestJob, job = experiment.SQLJob, "an SQL job of flinklab's, chosen for your table.* keys,"
