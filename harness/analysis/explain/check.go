@@ -34,7 +34,7 @@ type Refusal struct {
 	Unless string
 }
 
-const onlyExplain = "Only `flinklab explain` can tell which value wins, what your code sets, and what comes too late."
+const onlyExplain = "Only `flinklab explain` can tell which value wins, and what your code sets."
 
 // Check makes the findings that need no run. It calls nothing a problem that a run might find in force.
 func Check(flink verdict.Artefact, setup experiment.Setup, brief Brief, command string, reading Reading) Explanation {
@@ -135,7 +135,7 @@ func (sub *submission) reportIfLost(input Input, kind, message string) {
 func (sub *submission) checkTarget(input Input, targets []string) {
 	others := only(sub.inputs, func(other Input) bool { return other.Key == input.Key && other.Text != input.Text })
 	if len(others) == 0 && len(targets) > 0 && !slices.Contains(targets, strings.ToLower(input.Text)) && sub.setup.Mode.Spec().HasClient() {
-		sub.problem(input, verdict.Refused, fmt.Sprintf("Flink %s has no such target; it has %s", sub.flink.Version, strings.Join(targets, ", ")))
+		sub.problem(input, verdict.Refused, "Flink "+sub.flink.Version+" has no such target")
 	}
 }
 

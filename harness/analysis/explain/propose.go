@@ -63,6 +63,9 @@ func (sub *submission) remediesFor(f verdict.Finding, input Input) []Remedy {
 	case AfterJar:
 		return sub.remediesAfterJar(input)
 	}
+	if target, found := strings.CutPrefix(input.Advice, "name the target with -t "); found && input.Key == "" {
+		return []Remedy{{Text: input.Advice, Edits: []patch.Edit{{Op: patch.Add, Words: []string{"-t", target}}}}}
+	}
 	if !sub.catalogue.Has(input.Key) {
 		if input.Key == "" || input.Advice != "" {
 			return described(cmp.Or(input.Advice, "delete this argument"))

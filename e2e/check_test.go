@@ -1,0 +1,116 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"flinklab/harness/judge/verdict"
+	"flinklab/reports"
+)
+
+func check(t *testing.T, dir string, args ...string) outcome {
+	t.Helper()
+	return flinklab(t, dir, append([]string{"check", "--runtime", "local", "--format", "json"}, args...)...)
+}
+
+// problems lists a report's problems as "kind key origin", and requires a fix for each.
+func problems(t *testing.T, report reports.Report) (listed []string) {
+	t.Helper()
+	for _, f := range report.Findings {
+		if f.Severity == verdict.Problem {
+			require.NotNil(t, f.Fix, "%v has no fix", f)
+			listed = append(listed, strings.Join(strings.Fields(f.Kind+" "+f.Key+" "+f.Origin), " "))
+		}
+	}
+	return listed
+}
+
+func TestCheckFindsMistakesAndNothingElse(t *testing.T) {
+	const size = "taskmanager.memory.process.size"
+	for name, c := range map[string]struct {
+		file, text, args string
+		want             []string
+		fix              string
+	}{
+		"CRLF and a byte-order mark": {text: "\uFEFF" + strings.ReplaceAll(smallCluster, "\n", "\r\n")},
+		"a size in bytes":            {text: strings.Replace(smallCluster, "2g", "2048", 1), want: []string{"refused " + size + " config.yaml:2"}, fix: "2048m"},
+		"a size that -D replaces":    {text: strings.Replace(smallCluster, "2g", "2048", 1), args: "run-application -t yarn-application -D" + size + "=2g job.jar"},
+		"a size that comes too late": {text: smallCluster, args: "run -D" + size + "=1m job.jar"},
+		"a blank in a size":          {text: smallCluster, args: "run -D" + size + "=2 gb job.jar", want: []string{"bad-value " + size + " command line"}, fix: "'2 gb'"},
+		"a capital in a key":         {text: smallCluster, args: "run -Dpipeline.Name=x job.jar", want: []string{"unknown-key pipeline.Name command line"}, fix: "pipeline.name"},
+		"a key twice":                {text: smallCluster + "parallelism.default: 3\n", want: []string{"refused parallelism.default config.yaml:5"}, fix: "delete config.yaml:4"},
+		"a key twice, in the older file": {
+			file: "flink-conf.yaml", text: smallCluster + "parallelism.default: 3\n", want: []string{"overridden parallelism.default flink-conf.yaml:4"},
+		},
+		"an option of a jar beside the core": {
+			text: smallCluster + "table.exec.state.ttl: 1.5 days\n", want: []string{"bad-value table.exec.state.ttl config.yaml:5"},
+		},
+		"a dropped flag": {
+			text: smallCluster, args: "run-application -t yarn-application -ytm 4096 job.jar", want: []string{"dropped " + size + " command line"}, fix: "-D" + size + "=4096m",
+		},
+		"a dropped flag whose value the file has": {text: smallCluster, args: "run-application -t yarn-application -ys 4 job.jar"},
+		"a file with no sizes":                    {text: "parallelism.default: 2\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			write(t, dir, "conf/"+cmp.Or(c.file, "config.yaml"), c.text)
+			report := check(t, dir, append([]string{"--conf", "conf", "--"}, strings.Fields(c.args)...)...).exits(t, min(len(c.want), 1)).report(t)
+			require.Equal(t, c.want, problems(t, report))
+			if c.fix != "" {
+				assert.Contains(t, report.Findings[0].Fix.Text, c.fix)
+			}
+			assert.NoDirExists(t, filepath.Join(dir, "flinklab-runs"))
+		})
+	}
+}
+
+func TestCheckPassesEachReleasesOwnFile(t *testing.T) {
+	slow(t)
+	for _, version := range []string{"1.18.1", "1.19.3", "1.20.5", "2.2.1", "2.3.0"} {
+		dir := t.TempDir()
+		fetched := flinklab(t, dir, "fetch", "--runtime", "local", "--mode", "standalone", "--flink", version).exits(t, 0)
+		_, home, _ := strings.Cut(strings.TrimSpace(fetched.stdout), " ")
+		assert.Empty(t, check(t, dir, "--flink", version, "--conf", home+"/conf").exits(t, 0).report(t).Findings, version)
+	}
+}
+
+func TestCheckLeavesAKeyThatTheJobHolds(t *testing.T) {
+	slow(t)
+	dir := t.TempDir()
+	write(t, dir, "config.yaml", smallCluster+"pipeline.names: a\n")
+	buildJob(t, dir, `conf.getString("pipeline.names", "");`)
+	check(t, dir, "--conf", ".", "--", "run", "job.jar").exits(t, 0)
+	check(t, dir, "--conf", ".", "--", "run", "absent.jar").exits(t, 1)
+}
+
+func TestABaselineAndSARIF(t *testing.T) {
+	dir, args := productionInputs(t)
+	args = append(args, "--baseline", "accepted.txt")
+	assert.Contains(t, check(t, dir, args...).exits(t, 2).stderr, "--write-baseline")
+	check(t, dir, append(args, "--write-baseline")...).exits(t, 0)
+
+	conf, err := os.ReadFile(filepath.Join(dir, "conf/config.yaml"))
+	require.NoError(t, err)
+	write(t, dir, "conf/config.yaml", "# The lines move.\n"+string(conf))
+	check(t, dir, args...).exits(t, 0)
+
+	write(t, dir, "conf/config.yaml", "heartbeat.timout: 9s # made-up-in-comment\n"+string(conf))
+	sarif := check(t, dir, append(args, "--format", "sarif")...).exits(t, 1).stdout
+	require.True(t, json.Valid([]byte(sarif)))
+	assert.NotContains(t, sarif, "made-up-")
+	errors := gjson.Get(sarif, `runs.0.results.#(level=="error")#`).Array()
+	require.Len(t, errors, 1)
+	place := errors[0].Get("locations.0.physicalLocation")
+	assert.Equal(t, "conf/config.yaml:1", fmt.Sprint(place.Get("artifactLocation.uri"), ":", place.Get("region.startLine")))
+	assert.Contains(t, errors[0].Get("message.text").Str, "rename it to heartbeat.timeout")
+
+	check(t, dir, "--conf", "conf", "--baseline", "conf/config.yaml", "--write-baseline").exits(t, 2)
+}
