@@ -54,6 +54,7 @@ func TestCheckFindsMistakesAndNothingElse(t *testing.T) {
 		"an option of a jar beside the core": {
 			text: smallCluster + "table.exec.state.ttl: 1.5 days\n", want: []string{"bad-value table.exec.state.ttl config.yaml:5"},
 		},
+		"a tab": {text: smallCluster + "web:\n\tsubmit.enable: true\n", want: []string{"refused submit.enable config.yaml:6"}, fix: "blanks only"},
 		"a dropped flag": {
 			text: smallCluster, args: "run-application -t yarn-application -ytm 4096 job.jar", want: []string{"dropped " + size + " command line"}, fix: "-D" + size + "=4096m",
 		},

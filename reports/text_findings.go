@@ -170,6 +170,9 @@ func (p *page) notes(findings []verdict.Finding) {
 			p.whatHappened(group)
 			continue
 		}
+		if strings.HasPrefix(f.Origin, "/") { // The message says what this reply of a cluster declares.
+			f.Origin = ""
+		}
 		text := join(": ", f.Key, f.Message) + around("; ", f.Advice, "")
 		if f.Basis == verdict.Inferred {
 			text += " (inferred)"

@@ -91,7 +91,7 @@ func (sub *submission) reportRefusal(refusal Refusal) {
 		inputs = append(inputs, sub.inputs[i])
 	}
 	for _, input := range inputs {
-		if refusal.Unless == "" {
+		if input.Inferred = false; refusal.Unless == "" {
 			sub.problem(input, verdict.Refused, refusal.Message)
 		} else {
 			sub.note(input, verdict.NotTested, fmt.Sprintf("Flink will refuse unless %s: %s", refusal.Unless, refusal.Message))

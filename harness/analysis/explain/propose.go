@@ -11,6 +11,7 @@ import (
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/conffile"
 	"flinklab/harness/input/patch"
+	"flinklab/harness/input/secret"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
@@ -161,6 +162,9 @@ func remediesForLine(input Input) []Remedy {
 		return described("correct this statement, and end it with a ; that is the last on its line")
 	}
 	text := fmt.Sprintf(`write it as "%s: value", or delete the line`, input.Key)
+	if secret.HasToken(input.Key) || strings.Contains(input.Reason, "not YAML") {
+		text = `write it as "key: value", indented with blanks only, or delete the line`
+	}
 	if strings.Contains(input.Reason, "byte-order mark") {
 		text = "save the file without the byte-order mark"
 	}

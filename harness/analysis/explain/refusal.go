@@ -38,6 +38,8 @@ func (sub *submission) remediesForRefusal(f verdict.Finding, input Input) []Reme
 		return []Remedy{{Text: "replace run-application with run", Edits: []patch.Edit{{Op: patch.Action, Text: "run"}}}}
 	case input.Key == "":
 		return described(cmp.Or(f.Advice, "correct what Flink's message names; no setting of yours was found behind it"))
+	case input.Kind == IgnoredLine:
+		return remediesForLine(input)
 	case input.Key == cmdline.KeyTarget:
 		return sub.remediesForTarget(input)
 	case later >= 0 && strings.Contains(f.Message, "duplicate key"):

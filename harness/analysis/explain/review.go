@@ -127,3 +127,16 @@ func (e Explanation) Lookups(keys ...string) []witness.Event { return e.from.tra
 func (e Explanation) RunsUsersJob() bool {
 	return !e.from.setup.Job().Scripted && !e.from.setup.Job().SQLClient
 }
+
+// Measure gives what the first job's cluster did about a measured setting, whether or not anyone set it.
+func (e Explanation) Measure(key string) (value string, evidence []string, measured bool) {
+	subject := e.from.subject(key)
+	if e.from.seen == nil || subject.Entry == nil {
+		return "", nil, false
+	}
+	measurement, err := subject.Measure(e.from.seen)
+	for _, file := range measurement.Evidence {
+		evidence = append(evidence, e.from.file(file))
+	}
+	return measurement.Value, evidence, err == nil
+}

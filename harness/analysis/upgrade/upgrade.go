@@ -10,7 +10,6 @@ import (
 	"flinklab/harness/analysis/diff"
 	"flinklab/harness/analysis/explain"
 	"flinklab/harness/judge/verdict"
-	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/setting"
 )
 
@@ -46,8 +45,16 @@ func (p Pair) Changes() []Change {
 				changes = append(changes, change)
 			}
 		}
+		changes = append(changes, p.unsetValues(changes)...)
 	}
-	return append(changes, p.defaults()...)
+	for _, change := range p.defaults() {
+		if !slices.ContainsFunc(changes, func(other Change) bool {
+			return other.Finding.Kind == verdict.Differs && other.Finding.Key == change.Finding.Key
+		}) {
+			changes = append(changes, change)
+		}
+	}
+	return changes
 }
 
 // hadBefore reports whether the first release gave the same finding. A line may have moved.
@@ -109,124 +116,6 @@ func (p Pair) removed(change *Change, old setting.Option) {
 	default:
 		change.Remedies = p.After.ForRemoved(input)
 	}
-}
-
-// valuesInForce compares the settings that the same line of the user's does not decide on both releases.
-func (p Pair) valuesInForce() (changes []Change) {
-	for job, run := range p.Before.Runs[:min(len(p.Before.Runs), len(p.After.Runs))] {
-		for _, old := range run.Settings {
-			settings := p.After.Runs[job].Settings
-			at := slices.IndexFunc(settings, func(s verdict.Setting) bool { return s.Key == old.Key })
-			if at >= 0 && p.differ(old, settings[at]) {
-				changes = append(changes, p.difference(old, settings[at]))
-			}
-		}
-	}
-	return changes
-}
-
-func isAnswered(s verdict.Setting) bool {
-	return s.Outcome == verdict.Observed && s.Winner != "" && s.Winner != setting.Unread && s.Winner != setting.Split
-}
-
-func winnerOf(s verdict.Setting) (winner verdict.LayerValue) {
-	if at := slices.IndexFunc(s.Layers, func(l verdict.LayerValue) bool { return l.Won }); at >= 0 {
-		winner = s.Layers[at]
-	}
-	return winner
-}
-
-func (p Pair) differ(old, now verdict.Setting) bool {
-	if !isAnswered(old) || !isAnswered(now) {
-		return false
-	}
-	was, is := winnerOf(old), winnerOf(now)
-	sameSource := was.Layer != "" && was.Layer == is.Layer && was.Key == is.Key && was.Value == is.Value
-	return !sameSource && !p.After.Subject(now.Key).Equal(old.Observed, now.Observed) || old.Grade == verdict.Measured && !slices.Equal(partValues(old), partValues(now))
-}
-
-// partValues lists what the single operators got, where a setting has such.
-func partValues(s verdict.Setting) (values []string) {
-	for _, part := range s.Parts {
-		if s.Grade == verdict.Measured && part.Observed != s.Observed {
-			values = append(values, part.Observed)
-		}
-	}
-	slices.Sort(values)
-	return slices.Compact(values)
-}
-
-func inForce(s verdict.Setting) string {
-	value := cmp.Or(setting.Humane(s.Observed, s.Unit), "nothing")
-	if others := partValues(s); len(others) > 0 {
-		value += " (" + strings.Join(others, " or ") + " at some operators)"
-	}
-	return value
-}
-
-func (p Pair) difference(old, now verdict.Setting) Change {
-	was := winnerOf(old)
-	finding := verdict.Finding{
-		Key: old.Key, Kind: verdict.Differs, Severity: verdict.Problem, Basis: verdict.WasObserved, Value: was.Value, Evidence: now.Evidence,
-		Message: fmt.Sprintf("%s %s in Flink %s, and %s %s in %s", inForce(old), old.Claim(), flinkOf(p.Before).Version, inForce(now), now.Claim(), flinkOf(p.After).Version),
-	}
-	text := fmt.Sprintf("to keep the old value, set %s to %s", old.Key, cmp.Or(old.Value, inForce(old)))
-	if is := winnerOf(now); is.Layer != "" && is.Layer != setting.Default {
-		finding.Key, finding.Value, finding.Origin = is.Key, is.Value, is.Origin
-		text = fmt.Sprintf("to keep the old value, give %s here", inForce(old))
-	}
-	return Change{
-		Finding: finding, Remedies: []explain.Remedy{{Text: text}},
-		Difference: diff.Change{Kind: diff.ValueChanged, Key: old.Key, Before: old.Observed, After: now.Observed, Unit: old.Unit, Grade: now.Grade},
-	}
-}
-
-// defaults lists the changed defaults of the options that some process of the submission looked up, on either release.
-func (p Pair) defaults() (changes []Change) {
-	before, after := flinkOf(p.Before), flinkOf(p.After)
-	for _, difference := range diff.OptionChanges(before.Catalogue, after.Catalogue) {
-		old, now := p.Own.Subject(difference.Key), p.After.Subject(difference.Key)
-		lookups := slices.Concat(p.Own.Lookups(old.Keys...), p.After.Lookups(now.Keys...))
-		// SSL and Kerberos are off in the sandbox, so their options count as read if the user sets any of their kind.
-		mayBeRead := explain.IsOfSecurity(difference.Key) && slices.ContainsFunc(p.After.Inputs(), func(input explain.Input) bool {
-			return family(input.Key) == family(difference.Key)
-		})
-		if difference.Kind != diff.DefaultChanged || len(lookups) == 0 && !mayBeRead || strings.HasPrefix(difference.Key, "$internal.") {
-			continue
-		}
-		was, is := cmp.Or(spelt(old, difference.Before), "none"), cmp.Or(spelt(now, difference.After), "none")
-		change := Change{Difference: difference, Finding: verdict.Finding{
-			Key: difference.Key, Kind: verdict.Differs, Severity: verdict.Note, Basis: verdict.WasObserved, Evidence: []string{},
-			Message: fmt.Sprintf("its default changes from %s to %s", was, is),
-		}}
-		remedy := explain.Remedy{Text: fmt.Sprintf("to keep the old default, set %s: %s", cmp.Or(now.Option.Key, difference.Key), was)}
-		at := slices.IndexFunc(p.After.Inputs(), func(input explain.Input) bool { return slices.Contains(now.Keys, input.Key) })
-		switch {
-		case at >= 0 && (len(lookups) == 0 || slices.ContainsFunc(p.After.Lookups(now.Keys...), witness.Event.Found)):
-			change.Input = p.After.Inputs()[at]
-			change.Finding.Origin, change.Finding.Value = change.Input.Origin, change.Input.Text
-			change.Finding.Message += ", and you set it"
-			remedy.Text = "keep your value"
-		case difference.Before == "" || explain.IsOfSecurity(difference.Key):
-			remedy.Text = "set it yourself, if the new default does not suit you"
-		}
-		change.Remedies = []explain.Remedy{remedy}
-		changes = append(changes, change)
-	}
-	return changes
-}
-
-// family is the first two words of a key, such as security.ssl.
-func family(key string) string {
-	words := strings.SplitN(key, ".", 3)
-	return strings.Join(words[:min(len(words), 2)], ".")
-}
-
-func spelt(subject witness.Subject, value string) string {
-	if unit := subject.Option.Type.Unit(); unit != "" && value != "" {
-		return setting.Humane(subject.Option.Canonical(value), unit)
-	}
-	return value
 }
 
 // SameEffect reports whether a run in which a key was renamed did with the value all that a run without the rename did.

@@ -1,12 +1,9 @@
 package intake
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 
 	"flinklab/harness/input/script"
-	"flinklab/harness/model/setting"
 )
 
 // Edited is one of the user's files as a fix would leave it.
@@ -40,9 +37,8 @@ func (s *Submission) renamed(path string) string {
 
 func (s *Submission) parseScript(vars map[string]string) (script.Script, error) {
 	path := s.request.Script
-	// Opening a pipe or a device could wait for ever.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return script.Script{}, fmt.Errorf("%s is not a regular file", path)
+	if err := script.CheckFile(path); err != nil {
+		return script.Script{}, err
 	}
 	content, err := s.readSource(path, script.MaxSize)
 	if err != nil {
@@ -53,17 +49,6 @@ func (s *Submission) parseScript(vars map[string]string) (script.Script, error) 
 
 // Sources gives the files that have been read so far, by their absolute paths.
 func (s *Submission) Sources() map[string][]byte { return s.sources }
-
-// ConfFiles gives, by its layer, the label of each configuration file that Flink reads. It is known once Case has been called.
-func (s *Submission) ConfFiles() map[setting.Layer]string {
-	labels := map[setting.Layer]string{}
-	for _, f := range s.files {
-		if f.folder.Read == f.name {
-			labels[f.layer] = f.label
-		}
-	}
-	return labels
-}
 
 // CommandOrigin is where the job's command stands. It is empty if the user gave none.
 func (s *Submission) CommandOrigin() string { return s.job.origin }

@@ -46,7 +46,9 @@ var (
 	alphanumeric = regexp.MustCompile(`[\pL\pN]+`)
 	variableUse  = regexp.MustCompile(`\$\{?[A-Za-z_]\w*`)
 	assignedName = regexp.MustCompile(`^[A-Z][A-Z_]*=([^=])`)
-	spacedWord   = regexp.MustCompile(`\s*\S+`)
+	// bareWord is a variable by itself, or the punctuation between a key and its value.
+	bareWord   = regexp.MustCompile(`^("?\$\{?[A-Z_]+\}?"?|[-=:;])$`)
+	spacedWord = regexp.MustCompile(`\s*\S+`)
 )
 
 // Excerpt is a user's line, with an ellipsis for every word that is more than the given texts, variables and punctuation.
@@ -70,7 +72,7 @@ func Excerpt(line string, shown ...string) string {
 		runs := alphanumeric.FindAllString(variableUse.ReplaceAllString(assignedName.ReplaceAllString(bare, "$1"), " "), -1)
 		switch {
 		case bare == `\`:
-		case !slices.ContainsFunc(runs, func(run string) bool { return !allowed[run] }) && (len(runs) > 0 || !leftOut):
+		case !slices.ContainsFunc(runs, func(run string) bool { return !allowed[run] }) && (len(runs) > 0 || !leftOut && bareWord.MatchString(bare)):
 			out.WriteString(word)
 			kept, leftOut = kept || slices.ContainsFunc(runs, func(run string) bool { return slices.Contains(own, run) }), false
 		case !leftOut:

@@ -161,6 +161,7 @@ func TestAnExcerptShowsOnlyTheSetting(t *testing.T) {
 		`PW=hunter2 flink run -Da.b=30s -u root`:      `… -Da.b=30s …`,
 		`TIMEOUT=${TIMEOUT:-30s}`:                     `TIMEOUT=${TIMEOUT:-30s}`,
 		`{a.b: 30s,password:hunter2}`:                 `{a.b: …`,
+		`-Da.b=30s '$ecret'`:                          `-Da.b=30s …`,
 		`--pw '!!!' -Da.b=30s`:                        `… -Da.b=30s`,
 		`env.enableCheckpointing(p.get("interval"));`: ``,
 	} {

@@ -124,12 +124,18 @@ type reader struct {
 	err            error
 }
 
+// CheckFile refuses a pipe or a device, since opening one could wait for ever.
+func CheckFile(path string) error {
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a regular file", path)
+	}
+	return err
+}
+
 func readFile(path string) ([]byte, error) {
-	// Opening a pipe or a device could wait for ever.
-	if info, err := os.Stat(path); err != nil {
+	if err := CheckFile(path); err != nil {
 		return nil, err
-	} else if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
 	file, err := os.Open(path)
 	if err != nil {

@@ -107,8 +107,11 @@ func (q *inquiry) askFiles() error {
 		if folder.Duplicate {
 			refusal.Message = "Flink cannot load this file: it found a duplicate key"
 		}
-		if at := slices.IndexFunc(q.inputs, func(input explain.Input) bool { return input.Origin == refusal.Origin }); at >= 0 {
-			refusal.Inputs = []int{at}
+		for i, input := range q.inputs {
+			// Where Flink names no line, those that are no settings are the suspects.
+			if input.Origin == refusal.Origin || folder.Line == 0 && input.Layer == layer && input.Kind == explain.IgnoredLine {
+				refusal.Inputs = append(refusal.Inputs, i)
+			}
 		}
 		q.reading.Refusals = append(q.reading.Refusals, refusal)
 	}

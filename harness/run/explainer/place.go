@@ -8,6 +8,7 @@ import (
 
 	"flinklab/harness/analysis/explain"
 	"flinklab/harness/input/patch"
+	"flinklab/harness/input/secret"
 	"flinklab/harness/judge/verdict"
 )
 
@@ -34,8 +35,11 @@ func (e *Explainer) placeOne(f *verdict.Finding, input explain.Input, draft patc
 		path = e.findSource(label)
 	}
 	f.File, f.Line = fromHere(path), patch.Excerpt(line, f.Key, f.Value, input.Spelling, input.Typed, input.Stray)
-	if path == "" && strings.HasPrefix(input.Spelling, "-") {
+	switch {
+	case path == "" && strings.HasPrefix(input.Spelling, "-"):
 		f.Line = input.Written()
+	case secret.HasToken(f.Key + f.Value): // What was hidden may look like a variable, or be mere punctuation.
+		f.Line = ""
 	}
 }
 
