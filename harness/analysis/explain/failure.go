@@ -38,8 +38,7 @@ func (sub *submission) explainEnding() {
 		if advice != "" && slices.ContainsFunc(run.Blamed, func(key string) bool { return strings.HasPrefix(key, "env.java.") }) {
 			advice = "Flink's script splits the options at every blank, also inside quotes, and the JVM takes a loose word for its main class"
 		}
-		if slices.Contains(run.Blamed, witness.TargetKey) {
-			target, _ := sub.seen.OtherTarget()
+		if target, _ := sub.seen.OtherTarget(); slices.Contains(run.Blamed, witness.TargetKey) && target != "" {
 			advice = suggest.Hint(target, knownTargets())
 		}
 		var remedies []Remedy

@@ -6,10 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
+
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/patch"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/release"
 	"flinklab/harness/model/setting"
 	"flinklab/harness/text/suggest"
 )
@@ -65,21 +68,30 @@ func lineOf(input Input) int {
 	return line
 }
 
-// remediesForTarget corrects a mistyped target, and offers the platform's application mode for one that is gone.
+// remediesForTarget corrects a mistyped target, offers the platform's application mode for one that is gone,
+// and gives an application the action that deploys it.
 func (sub *submission) remediesForTarget(input Input) []Remedy {
+	version, err := semver.NewVersion(sub.flink.Version)
 	target := suggest.Close(input.Text, knownTargets())
-	if target == input.Text {
-		gone := experiment.ModesWhere(func(spec experiment.ModeSpec) bool { return spec.Target == target })[0].Spec()
-		for _, mode := range experiment.Modes {
-			if spec := mode.Spec(); spec.Platform == gone.Platform && spec.HasClient() && spec.MainIn == experiment.JobManager {
-				target = spec.Target
-			}
-		}
-	}
-	if target == input.Text || target == "" {
+	if err != nil || target == "" {
 		return described("name one of the targets " + strings.Join(knownTargets(), ", "))
 	}
-	r := revalue(input, target)
-	r.Keys = nil // The target only names the mode.
+	flink := release.Release{Version: version}
+	meant := experiment.ModesWhere(func(spec experiment.ModeSpec) bool { return spec.HasClient() && spec.Target == target })[0].Spec()
+	isApplication := func(spec experiment.ModeSpec) bool {
+		return spec.Platform == meant.Platform && spec.HasClient() && spec.MainIn == experiment.JobManager
+	}
+	if flink.LacksMode(meant.Mode) != "" {
+		meant = experiment.ModesWhere(isApplication)[0].Spec()
+	}
+	var r Remedy
+	var steps []string
+	if meant.Target != input.Text {
+		r.Edits, steps = revalue(input, meant.Target).Edits, []string{revalue(input, meant.Target).Text}
+	}
+	if action := flink.ApplicationAction(); isApplication(meant) && sub.setup.Action == "run" && action != "run" {
+		r.Edits, steps = append(r.Edits, patch.Edit{Op: patch.Action, Text: action}), append(steps, "replace run with "+action)
+	}
+	r.Text = cmp.Or(strings.Join(steps, ", and "), "give the client the libraries of this target, as with HADOOP_CLASSPATH for YARN")
 	return []Remedy{r}
 }

@@ -96,7 +96,7 @@ func (j *Judge) judgeUserFailure(run *Run, c experiment.Case, s SubmissionEviden
 	inUsersCode := !c.Setup.Job().Scripted && trace.MainClass != "" && s.Record.JobID == ""
 	target, _ := s.OtherTarget()
 	switch {
-	case target != "" && run.Refusal != nil:
+	case (target != "" || strings.Contains(run.Cause.Messages, "No ExecutorFactory found")) && run.Refusal != nil:
 		run.Outcome, run.Reason, run.Ending, run.Blamed = Observed, "Flink refused the submission", Refused, []string{witness.TargetKey}
 	case standIn >= 0:
 		v := c.StandIns[standIn]
