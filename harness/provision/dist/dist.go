@@ -22,6 +22,8 @@ type Store struct {
 	SHA512   string            // the checksum that an archive or URL must have
 	// KubernetesDir holds the programs of a control plane, if the user has named a folder.
 	KubernetesDir string
+	// Operator names the Kubernetes operator: a version, a folder or image:NAME. It is DefaultOperator when empty.
+	Operator string
 }
 
 // Flink is one distribution in the cache.
@@ -32,6 +34,7 @@ type Flink struct {
 	Digest  string          // of the content of Home
 	Source  string          // where it came from, for people; never holds credentials
 	SHA256  string          // of the archive that the user named, else Digest
+	Image   string          // the engine's id for the image that it came from, if the engine has that
 }
 
 // notInput takes the mark of bad input off an error, for files that the user did not supply.

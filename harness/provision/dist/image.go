@@ -20,7 +20,7 @@ const (
 	imagePrefix = "image:"
 )
 
-// image is the name of a Docker image that holds Flink. Its files are copied out; it is never run.
+// image is the name of a Docker image that holds Flink. Its files are copied out.
 type image string
 
 func parseImage(name string) (source, error) {
@@ -58,7 +58,9 @@ func (i image) get(ctx context.Context, s Store) (Flink, error) {
 	if last != id {
 		s.Cache.Remember(name, id)
 	}
-	return s.describe(entry, name)
+	flink, err := s.describe(entry, name)
+	flink.Image = id
+	return flink, err
 }
 
 // installImage fills the cache entry dir from the tar stream of an image's Flink folder.

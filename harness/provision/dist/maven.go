@@ -21,12 +21,12 @@ const copyGoal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"
 var (
 	mavenVersion = regexp.MustCompile(`Apache Maven (\d[\w.-]*)`)
 
-	errNoMaven = errors.New("mvn is needed to fetch Hadoop for the YARN modes and Flink's SQL gateway, and is not on PATH: " +
+	errNoMaven = errors.New("mvn is needed to fetch Hadoop for the YARN modes, Flink's SQL gateway and its Kubernetes operator, and is not on PATH: " +
 		"install Maven (apt-get install maven, or brew install maven)")
 	errNoArtifact = errors.New("no Maven repository has it")
 )
 
-// artifact is a jar, and the folder of a cache entry that it goes to.
+// artifact is a jar, and the folder of a cache entry that it goes to. Its version may end in :classifier.
 type artifact struct{ folder, group, name, version string }
 
 // CheckMaven returns the version of the Maven that would fetch Hadoop, or an error that names the fix.
@@ -71,7 +71,7 @@ func fetchJars(ctx context.Context, dir string, jars []artifact) error {
 		return mavenFailure(err, jars)
 	}
 	for _, jar := range jars {
-		file := jar.name + "-" + jar.version + ".jar"
+		file := jar.name + "-" + strings.Replace(jar.version, ":", "-", 1) + ".jar"
 		opened, err := zip.OpenReader(filepath.Join(dir, jar.folder, file))
 		if err != nil {
 			return fmt.Errorf("mvn delivered no usable %s: remove it from Maven's local repository (~/.m2/repository) and try again: %w", file, err)
@@ -101,9 +101,13 @@ func mavenFailure(err error, jars []artifact) error {
 func pom(target string, jars []artifact) []byte {
 	var items strings.Builder
 	for _, jar := range jars {
-		fmt.Fprintf(&items, "<artifactItem><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version>"+
+		version, classifier, _ := strings.Cut(jar.version, ":")
+		if classifier != "" {
+			classifier = "<classifier>" + classifier + "</classifier>"
+		}
+		fmt.Fprintf(&items, "<artifactItem><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version>%s"+
 			"<outputDirectory>${project.basedir}/../%s/%s</outputDirectory></artifactItem>\n",
-			jar.group, jar.name, jar.version, target, jar.folder)
+			jar.group, jar.name, version, classifier, target, jar.folder)
 	}
 	return fmt.Appendf(nil, `<project>
 <modelVersion>4.0.0</modelVersion>

@@ -81,3 +81,6 @@ func supported(version *semver.Version) error {
 	}
 	return nil
 }
+
+// Oldest is the first release that flinklab runs.
+func Oldest() *semver.Version { return oldest }

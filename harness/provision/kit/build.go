@@ -28,7 +28,7 @@ func (w Workshop) Equip(ctx context.Context, k *Kit) error {
 	k.Mounts, k.Archives, k.Addons = k.Mounts[:1], map[string]string{}, map[string]Addon{} // a kit may be equipped again, for other uses
 	jdk := k.Runtime.JDK().Key
 	compiled, err := w.Make(ctx, k, "jobs", "Compiling PriorityTest for Flink "+k.Flink.Label,
-		[]string{k.Flink.Digest, jdk, jobs.Digest("job", "tracer")}, func(b Bench) error {
+		[]string{k.Flink.Digest, jdk, "for Java 8", jobs.Digest("job", "tracer")}, func(b Bench) error {
 			if err := b.Compile(k.FlinkClasspath(), "job", "tracer"); err != nil {
 				return err
 			}
@@ -177,6 +177,9 @@ func (b Bench) Compile(classpath []string, packages ...string) error {
 		return err
 	}
 	javac := []string{b.jdk.Home + "/bin/javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "-nowarn", "-d", classesDir, "-cp", strings.Join(classpath, ":")}
+	if b.jdk.Major > 8 { // The Java of a user's image may be older than the sandbox's.
+		javac = append(javac, "--release", "8")
+	}
 	return b.run(append(javac, sources...)...)
 }
 

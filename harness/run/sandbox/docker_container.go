@@ -24,13 +24,17 @@ import (
 type dockerSandbox struct {
 	engine   *engine
 	id       string
+	imageID  string
 	javaHome string
+	user     string // of its commands; root when empty
 
 	lifeline client.HijackedResponse
 	life     context.Context // ends with the lifeline
 	end      context.CancelFunc
 	asking   chan struct{} // full while a question to cat is open
 	echoes   echoes
+
+	guests guests
 
 	allowExit func()
 	closeOnce sync.Once
@@ -50,18 +54,22 @@ func confine(host *container.HostConfig) {
 }
 
 func (e *engine) start(ctx context.Context, imageID, javaHome string, emptyFolders ...string) (*dockerSandbox, error) {
-	defer interrupt.Delay()()
-	created, err := e.create(ctx, imageID, func(host *container.HostConfig) {
+	return e.startWith(ctx, imageID, javaHome, func(host *container.HostConfig) {
 		confine(host)
 		host.Tmpfs = map[string]string{}
 		for _, folder := range emptyFolders {
 			host.Tmpfs[folder] = emptyFolderOptions
 		}
 	})
+}
+
+func (e *engine) startWith(ctx context.Context, imageID, javaHome string, confine func(*container.HostConfig)) (*dockerSandbox, error) {
+	defer interrupt.Delay()()
+	created, err := e.create(ctx, imageID, confine)
 	if err != nil {
 		return nil, fmt.Errorf("create a container: %w", err)
 	}
-	s := &dockerSandbox{engine: e, id: created.GetContainerID(), javaHome: javaHome, asking: make(chan struct{}, 1), echoes: make(echoes, 1)}
+	s := &dockerSandbox{engine: e, id: created.GetContainerID(), imageID: imageID, javaHome: javaHome, asking: make(chan struct{}, 1), echoes: make(echoes, 1)}
 	attached, err := e.api.ContainerAttach(ctx, s.id, client.ContainerAttachOptions{Stream: true, Stdin: true, Stdout: true})
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("attach to the container: %w", err), e.remove(ctx, s.id))
@@ -140,7 +148,7 @@ func (s *dockerSandbox) Exec(ctx context.Context, command Command) (int, error) 
 
 func (s *dockerSandbox) run(ctx context.Context, command Command, stdout, stderr io.Writer) (int, error) {
 	created, err := s.engine.api.ExecCreate(ctx, s.id, client.ExecCreateOptions{
-		Cmd: launch(command), Env: []string{"LC_ALL=C", "BASH_ENV="},
+		User: s.user, Cmd: launch(command), Env: []string{"LC_ALL=C", "BASH_ENV="},
 		AttachStdin: command.Stdin != nil, AttachStdout: true, AttachStderr: true,
 	})
 	if err != nil {
@@ -222,7 +230,7 @@ func (s *dockerSandbox) Close() error {
 	s.closeOnce.Do(func() {
 		defer s.allowExit()
 		s.end()
-		s.closeErr = s.engine.remove(context.Background(), s.id)
+		s.closeErr = errors.Join(s.guests.close(), s.engine.remove(context.Background(), s.id))
 		s.lifeline.Close()
 		if client.IsErrConnectionFailed(s.closeErr) {
 			s.closeErr = nil // without its lifeline the container removes itself

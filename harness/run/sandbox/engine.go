@@ -175,6 +175,12 @@ func (e *engine) create(ctx context.Context, imageID string, confine func(*conta
 	// A cancelled request may still make a container that nobody would remove, so this one is never cancelled.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), removalTime)
 	defer cancel()
+	var wanted container.HostConfig
+	confine(&wanted)
+	hostname := "localhost"
+	if wanted.NetworkMode.IsContainer() {
+		hostname = "" // It comes with the network.
+	}
 	return e.provider.CreateContainer(ctx, testcontainers.ContainerRequest{
 		Image:      imageID,
 		Name:       newContainerName(),
@@ -182,7 +188,7 @@ func (e *engine) create(ctx context.Context, imageID string, confine func(*conta
 		Entrypoint: []string{"cat"},
 		ConfigModifier: func(config *container.Config) {
 			config.Image = imageID // without any registry prefix from the user's testcontainers settings
-			config.Hostname, config.User, config.WorkingDir = "localhost", "0:0", "/"
+			config.Hostname, config.User, config.WorkingDir = hostname, "0:0", "/"
 			config.OpenStdin, config.StdinOnce = true, true
 			config.Healthcheck = &container.HealthConfig{Test: []string{"NONE"}}
 		},

@@ -34,15 +34,33 @@ func CopyFlinkFromImage(ctx context.Context, image string, offline bool) (tar io
 			home = path.Clean(value)
 		}
 	}
-	holder, err := e.create(ctx, found.ID, func(*container.HostConfig) {})
-	if err != nil {
-		return nil, fmt.Errorf("open the image %s: %w", image, err)
-	}
-	remove := func() error { return e.remove(ctx, holder.GetContainerID()) }
-	content, err := e.copyFolder(ctx, holder.GetContainerID(), home)
+	tar, err = e.copyFromImage(ctx, found.ID, home)
 	if errdefs.IsNotFound(err) {
 		err = fmt.Errorf("the image %s has no folder %s: name an image that holds Flink there, or sets FLINK_HOME", image, home)
 	}
+	return tar, err
+}
+
+// CopyFromImage streams a folder of an image that the engine has, as a tar archive with one top folder.
+func CopyFromImage(ctx context.Context, image, folder string) (tar io.ReadCloser, err error) {
+	e, found, err := findImage(ctx, image, true)
+	if err != nil {
+		return nil, err
+	}
+	tar, err = e.copyFromImage(ctx, found.ID, folder)
+	if errdefs.IsNotFound(err) {
+		err = fmt.Errorf("the image has no folder %s", folder)
+	}
+	return tar, err
+}
+
+func (e *engine) copyFromImage(ctx context.Context, imageID, folder string) (io.ReadCloser, error) {
+	holder, err := e.create(ctx, imageID, func(*container.HostConfig) {})
+	if err != nil {
+		return nil, fmt.Errorf("open the image: %w", err)
+	}
+	remove := func() error { return e.remove(ctx, holder.GetContainerID()) }
+	content, err := e.copyFolder(ctx, holder.GetContainerID(), folder)
 	if err != nil {
 		return nil, errors.Join(err, remove())
 	}

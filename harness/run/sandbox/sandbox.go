@@ -43,12 +43,23 @@ type Mount struct {
 	Empty bool
 }
 
-// Sandbox is one isolated machine. It is safe for concurrent use.
-type Sandbox interface {
+// Executor runs commands.
+type Executor interface {
 	// Exec runs a command to its end and returns its exit code, 128+n after signal n.
 	// It returns once the command itself has ended, even if a daemon that it forked lives on.
-	// When ctx ends first, Exec returns at once and the command may live until Close.
+	// When ctx ends first, Exec returns at once and the command may live until its sandbox is closed.
 	Exec(ctx context.Context, command Command) (int, error)
+}
+
+// ExecFunc is a function that is an Executor.
+type ExecFunc func(ctx context.Context, command Command) (int, error)
+
+// Exec implements Executor.
+func (f ExecFunc) Exec(ctx context.Context, command Command) (int, error) { return f(ctx, command) }
+
+// Sandbox is one isolated machine. It is safe for concurrent use.
+type Sandbox interface {
+	Executor
 	// Write creates files, and their folders, under Work or /tmp.
 	Write(ctx context.Context, files ...File) error
 	// Read streams every regular file in the folder dir, by its slash-separated name below dir.
