@@ -10,7 +10,7 @@ import (
 
 // notice is what a reader has to know before anything else.
 func (r Report) notice() string {
-	return around("Your job was not run. ", r.JobNotRun, "")
+	return strings.TrimSpace(around("", r.ImageNotRun, " ") + around("Your job was not run. ", r.JobNotRun, ""))
 }
 
 func isRefusal(f verdict.Finding) bool { return f.Kind == verdict.Refused }

@@ -42,7 +42,8 @@ type Report struct {
 	Changes     []diff.Change     `json:"changes,omitzero"`
 	Findings    []verdict.Finding `json:"findings,omitzero"`
 	Assumptions []string          `json:"assumptions,omitzero"`
-	JobNotRun   string            `json:"job_not_run,omitempty"` // why a test job stood in for the user's
+	JobNotRun   string            `json:"job_not_run,omitempty"`   // why a test job stood in for the user's
+	ImageNotRun string            `json:"image_not_run,omitempty"` // what stood in for the user's image
 	Patch       *verdict.Patch    `json:"patch,omitempty"`
 	Survey      *verdict.Survey   `json:"survey,omitempty"`
 	*Bisection

@@ -167,6 +167,9 @@ func (r *reading) obstacle(c experiment.Case) string {
 			return lacking
 		}
 	}
+	if r.NeedsOperator() && c.Setup.Deployment.Tool != experiment.KubernetesOperator {
+		return fmt.Sprintf("the Kubernetes operator does not deploy mode %s", c.Setup.Mode)
+	}
 	if len(c.Watches) == 0 && c.Refused == "" {
 		return fmt.Sprintf("the scenario expects nothing of this Flink in mode %s", c.Setup.Mode)
 	}
@@ -177,7 +180,7 @@ func (r *reading) obstacle(c experiment.Case) string {
 func (r *reading) setup(mode experiment.Mode) experiment.Setup {
 	setup := experiment.Setup{
 		Mode: mode, Values: plain(r.values), Named: keysOf(r.values), Files: r.files,
-		Action: r.Action, Args: r.Args, ProgramArgs: r.ProgramArgs, TestJob: r.job, Environment: r.Environment,
+		Action: r.Action, Args: r.Args, ProgramArgs: r.ProgramArgs, TestJob: r.job, Environment: r.Environment, Deployment: r.deployment(mode),
 	}
 	for _, subject := range r.subjects {
 		setup.Named = append(setup.Named, subject.Option.Key)

@@ -22,7 +22,7 @@ var embedded embed.FS
 const DefaultSuite = "report"
 
 // Suites lists the built-in suites.
-var Suites = []string{DefaultSuite, "precedence", "regressions"}
+var Suites = []string{DefaultSuite, "precedence", "regressions", "containers"}
 
 // Load reads suites, files, folders and built-in scenarios. A name of a suite means the suite; ./report means a folder.
 // Its error is Problems, with the mistakes of all of them.

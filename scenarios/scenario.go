@@ -19,23 +19,25 @@ const (
 
 // Scenario is one document of a scenario file. The JSON Schema is generated from it.
 type Scenario struct {
-	Name        string   `json:"name" jsonschema:"required,oneof_type=string;number" jsonschema_description:"Unique among the scenarios of a run."`
-	About       string   `json:"about" jsonschema_description:"What the scenario shows, for reports."`
-	Modes       Modes    `json:"mode" jsonschema:"required" jsonschema_description:"One mode, or a list."`
-	Flink       string   `json:"flink" jsonschema:"oneof_type=string;number;array" jsonschema_description:"A version range such as >=1.19, or a list of them. Other versions are skipped."`
-	Layers      Layers   `json:"layers" jsonschema_description:"The keys and values that each layer gives."`
-	Files       []File   `json:"files" jsonschema_description:"Configuration files and pod templates as literal text."`
-	Args        Words    `json:"args" jsonschema_description:"Raw arguments before the jar."`
-	ProgramArgs Words    `json:"program-args" jsonschema_description:"Raw arguments after the jar."`
-	Action      string   `json:"action" jsonschema:"enum=run,enum=run-application" jsonschema_description:"The action of bin/flink, where the release's usual one is not wanted."`
-	Job         string   `json:"job" jsonschema:"enum=stream,enum=sql" jsonschema_description:"The test job. It follows from the keys and layers when left out."`
-	Environment string   `json:"environment" jsonschema:"enum=remote,enum=local" jsonschema_description:"Pass the layer code to createRemoteEnvironment or createLocalEnvironment."`
-	YARN        YARN     `json:"yarn" jsonschema_description:"YARN's own settings."`
-	Unknown     Words    `json:"unknown" jsonschema_description:"Keys that are meant not to be options of Flink."`
-	Subsets     bool     `json:"subsets" jsonschema_description:"Run every subset of the layers that set an expected key."`
-	Expect      Expected `json:"expect" jsonschema_description:"For each key: a layer, a priority, an order such as code > cli > file, or a list of rules."`
-	Refused     Refusals `json:"refused" jsonschema_description:"Flink is expected to refuse, with this in its message."`
-	Known       Bugs     `json:"known" jsonschema_description:"Versions in which Flink is known to be wrong."`
+	Name        string      `json:"name" jsonschema:"required,oneof_type=string;number" jsonschema_description:"Unique among the scenarios of a run."`
+	About       string      `json:"about" jsonschema_description:"What the scenario shows, for reports."`
+	Modes       Modes       `json:"mode" jsonschema:"required" jsonschema_description:"One mode, or a list."`
+	Flink       string      `json:"flink" jsonschema:"oneof_type=string;number;array" jsonschema_description:"A version range such as >=1.19, or a list of them. Other versions are skipped."`
+	Layers      Layers      `json:"layers" jsonschema_description:"The keys and values that each layer gives."`
+	Files       []File      `json:"files" jsonschema_description:"Configuration files and pod templates as literal text."`
+	Args        Words       `json:"args" jsonschema_description:"Raw arguments before the jar."`
+	ProgramArgs Words       `json:"program-args" jsonschema_description:"Raw arguments after the jar."`
+	Action      string      `json:"action" jsonschema:"enum=run,enum=run-application" jsonschema_description:"The action of bin/flink, where the release's usual one is not wanted."`
+	Job         string      `json:"job" jsonschema:"enum=stream,enum=sql" jsonschema_description:"The test job. It follows from the keys and layers when left out."`
+	Environment string      `json:"environment" jsonschema:"enum=remote,enum=local" jsonschema_description:"Pass the layer code to createRemoteEnvironment or createLocalEnvironment."`
+	YARN        YARN        `json:"yarn" jsonschema_description:"YARN's own settings."`
+	Containers  *Containers `json:"containers" jsonschema_description:"Start each process from the image that --flink names. The layer properties does so too."`
+	Operator    *Operator   `json:"kubernetes-operator" jsonschema_description:"Let the Kubernetes operator deploy the cluster. Its layers do so too."`
+	Unknown     Words       `json:"unknown" jsonschema_description:"Keys that are meant not to be options of Flink."`
+	Subsets     bool        `json:"subsets" jsonschema_description:"Run every subset of the layers that set an expected key."`
+	Expect      Expected    `json:"expect" jsonschema_description:"For each key: a layer, a priority, an order such as code > cli > file, or a list of rules."`
+	Refused     Refusals    `json:"refused" jsonschema_description:"Flink is expected to refuse, with this in its message."`
+	Known       Bugs        `json:"known" jsonschema_description:"Versions in which Flink is known to be wrong."`
 
 	At     Position `json:"-"`
 	ArgsAt Position `json:"-"`
@@ -76,6 +78,17 @@ type YARN struct {
 	Minimum    string `json:"minimum-allocation" jsonschema_description:"The smallest container, such as 512m."`
 	Leftover   bool   `json:"leftover-properties" jsonschema_description:"Leave the .yarn-properties file of a dead session, which was started with the layer session."`
 	NoTarget   bool   `json:"omit-target" jsonschema_description:"Leave -t out, so that the client finds a session by its .yarn-properties file."`
+}
+
+// Containers is what a scenario can ask of containers that start from an image.
+type Containers struct {
+	PropertiesOn string `json:"properties-on" jsonschema:"enum=jobmanager,enum=taskmanager" jsonschema_description:"The one container that gets the layer properties."`
+	ReadOnlyConf bool   `json:"read-only-conf" jsonschema_description:"Mount the configuration folder read-only."`
+}
+
+// Operator is what a scenario can ask of the Kubernetes operator.
+type Operator struct {
+	Mode string `json:"mode" jsonschema:"enum=native,enum=standalone" jsonschema_description:"The field spec.mode of the FlinkDeployment."`
 }
 
 // Scope says where a rule applies. An empty field means everywhere.

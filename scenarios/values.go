@@ -56,6 +56,8 @@ func (s *Scenario) readWith(flink release.Release, catalogue *setting.Catalogue,
 		key, text := r.keyIn(given), given.Value
 		if place, isField := podtemplate.PlaceOf(key); isField && given.Layer == setting.PodTemplate {
 			text = place.Normalise(text)
+		} else if given.Layer == setting.Manifest {
+			key, text = r.inManifest(given)
 		}
 		add(given.Layer, key, text, given.At, false)
 	}
@@ -135,7 +137,7 @@ func (r *reading) keyIn(given Given) string {
 			r.problems.add(given.At, "bin/flink has no flag for %s; use the layer cli, or args", key)
 		}
 	case given.Layer == setting.Env:
-		key = cmp.Or(setting.Variables[key], key)
+		key = cmp.Or(setting.KeyOfVariable(key), key)
 		if _, hasVariable := setting.VariableFor(key); !hasVariable {
 			r.problems.add(given.At, "%s is none of Flink's variables; %s", key, suggest.Hint(key, slices.Sorted(maps.Keys(setting.Variables))))
 		}

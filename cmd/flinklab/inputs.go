@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,6 +12,7 @@ import (
 	"flinklab/harness/badinput"
 	"flinklab/harness/input/intake"
 	"flinklab/harness/input/secret"
+	"flinklab/harness/input/workload"
 	"flinklab/harness/run/explainer"
 )
 
@@ -22,11 +25,12 @@ type inputFlags struct {
 func (f *inputFlags) addInputs(c *cobra.Command) {
 	flags, r := c.Flags(), &f.request
 	flags.SetInterspersed(false)
-	flags.StringVar(&r.Conf, "conf", "", "your configuration `file`, or its folder")
+	flags.StringArrayVarP(&r.Files, "file", "f", nil, "a Compose `file`, Kubernetes manifests or a FlinkDeployment; - is the standard input; may be repeated")
+	flags.StringVar(&r.Conf, "conf", "", "your configuration `file`, or its folder; with a FlinkDeployment, the operator's defaults")
 	flags.StringVar(&r.ClusterConf, "cluster-conf", "", "the cluster's `file` or folder, where it differs from the client's")
 	flags.StringVar(&r.Script, "script", "", "a shell `script` that submits the job")
-	flags.StringArrayVar(&r.Vars, "var", nil, "`NAME=VALUE` for what only a run of the script could tell; may be repeated")
-	flags.IntVar(&r.Command, "command", 0, "the `number` of the submission, in a script with several")
+	flags.StringArrayVar(&r.Vars, "var", nil, "`NAME=VALUE` for a Compose file, or for what only a run of the script could tell; may be repeated")
+	flags.IntVar(&r.Command, "command", 0, "the `number` of the submission, in a script or in files with several")
 	flags.StringVar(&r.Session, "session", "", "the `arguments` that start the session, as for yarn-session.sh or jobmanager.sh")
 	flags.StringVar(&r.HadoopConf, "hadoop-conf", "", "the `folder` with YARN's allocation rules")
 	flags.StringVar(&r.Leftover, "yarn-properties", "", "a .yarn-properties `file` left by a session (default: yours in /tmp, if there is one)")
@@ -53,5 +57,10 @@ func (f *inputFlags) options(c *cobra.Command, args []string) (explainer.Options
 	if len(f.modes) > 0 {
 		options.Mode = f.modes[0]
 	}
-	return options, nil
+	if !slices.Contains(options.Files, intake.StandardInput) {
+		return options, nil
+	}
+	var err error
+	options.Stdin, err = io.ReadAll(io.LimitReader(c.InOrStdin(), workload.MaxSize+1))
+	return options, err
 }

@@ -62,7 +62,7 @@ func (f *runFlags) run(c *cobra.Command, sources []string) (err error) {
 	var emptyShard bool
 	err = f.with(ctx, func(l *lab.Lab) error {
 		if !f.dryRun {
-			if err := selection.Preflight(l); err != nil {
+			if err := selection.Preflight(c.Context(), l); err != nil {
 				return err
 			}
 		}

@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 
 	"flinklab/harness/run/sandbox"
@@ -17,6 +18,13 @@ func main() {
 	}
 	if err := sandboxtest.LacksKubernetes(); err != nil {
 		fmt.Println("NOT TESTED on Kubernetes:", err)
+	}
+	for what, variable := range map[string]string{
+		"the entrypoint of Flink's official image": sandboxtest.ImageVariable, "the Kubernetes operator": sandboxtest.OperatorVariable,
+	} {
+		if os.Getenv(variable) == "" || os.Getenv("FLINKLAB_TEST_ALL") == "" {
+			fmt.Printf("NOT TESTED live, only on recordings: %s; make test-all runs it where %s names it\n", what, variable)
+		}
 	}
 	if _, err := exec.LookPath("chromium"); err != nil {
 		fmt.Println("NOT TESTED in a browser: install chromium")

@@ -32,9 +32,13 @@ const (
 // Brief is what the user gave.
 type Brief struct {
 	// JobNotRun says why a test job stands in for the user's.
-	JobNotRun   string   `json:"job_not_run,omitempty"`
+	JobNotRun string `json:"job_not_run,omitempty"`
+	// ImageNotRun says what stands in for the image that the user's containers name.
+	ImageNotRun string   `json:"image_not_run,omitempty"`
 	Inputs      []Input  `json:"inputs"`
 	Assumptions []string `json:"assumptions"`
+	// Objects gives the origin of each object that Kubernetes gets, by its kind and name.
+	Objects map[string]string `json:"objects,omitempty"`
 }
 
 // Input is one setting as the user wrote it, or a line that was meant for one.
@@ -50,6 +54,8 @@ type Input struct {
 	Advice string `json:"advice,omitempty"`
 	// Inferred means that Kind is flinklab's own reading, and not the answer of Flink's classes or of the run.
 	Inferred bool `json:"inferred,omitempty"`
+	// To lists the processes whose containers are given the value, where containers have their own.
+	To []experiment.Role `json:"to,omitempty"`
 	// StandIn is what Flink got in place of the value.
 	StandIn string `json:"stand_in,omitempty"`
 	// MayBeTheJobs marks an argument after the jar that looks like an option of Flink's, and that the job may read itself.

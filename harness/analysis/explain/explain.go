@@ -21,7 +21,9 @@ type Explanation struct {
 	Assumptions []string
 	// JobNotRun says why a test job stood in for the user's, if one did.
 	JobNotRun string
-	Patch     *verdict.Patch
+	// ImageNotRun says what stood in for the user's image, if anything did.
+	ImageNotRun string
+	Patch       *verdict.Patch
 
 	from *submission
 }
@@ -43,6 +45,7 @@ type submission struct {
 	catalogue *setting.Catalogue
 
 	inputs   []Input // the brief's, and those of the job's own code
+	objects  map[string]string
 	code     []witness.CodeValue
 	findings []verdict.Finding
 	causes   []cause // one for each finding
@@ -64,7 +67,7 @@ func Load(root string, folder evidence.Folder) (Explanation, error) {
 	c := judge.Cases()[0]
 	flink := judge.Artefact(c.Flink)
 	submitted, _ := judge.Evidence(c.ID, "")
-	sub := &submission{setup: c.Setup, seen: submitted.Evidence, trace: &witness.Trace{}, flink: flink, catalogue: flink.Catalogue, inputs: brief.Inputs}
+	sub := &submission{setup: c.Setup, seen: submitted.Evidence, trace: &witness.Trace{}, flink: flink, catalogue: flink.Catalogue, inputs: brief.Inputs, objects: brief.Objects}
 	// Without a catalogue or a trace, the judge leaves every setting undecided.
 	if sub.catalogue != nil {
 		sub.readTrace()
@@ -78,6 +81,7 @@ func Load(root string, folder evidence.Folder) (Explanation, error) {
 		sub.makeFindings()
 	}
 	e := Explanation{Results: judge.Results(root, sub.runs), Findings: sub.findings, Assumptions: brief.Assumptions, JobNotRun: brief.JobNotRun, from: sub}
+	e.ImageNotRun = brief.ImageNotRun
 	return e, e.addReview(folder)
 }
 
@@ -105,9 +109,10 @@ func (sub *submission) makeFindings() {
 		sub.checkValue(input)
 		sub.checkSplit(input)
 		switch {
+		case sub.checkField(input):
 		case input.Kind != "" && (known || input.Kind != verdict.NotTested || !sub.looksLikeOption(input.Key)):
 			sub.reportOutsideRun(input)
-		case known && sub.seen != nil && sub.seen.Record.Failure == nil:
+		case known && sub.seen != nil && sub.seen.Record.Failure == nil && !sub.checkEntrypoint(input):
 			sub.explainInput(input)
 		}
 	}

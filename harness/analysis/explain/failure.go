@@ -66,6 +66,9 @@ func (sub *submission) blamedInputs() []Input {
 		}
 		blamed = append(blamed, named...)
 	}
+	if field, found := sub.fieldNamedBy(sub.run.Cause.Messages); found && len(blamed) == 0 {
+		return []Input{field}
+	}
 	if len(blamed) == 0 {
 		return []Input{{}}
 	}

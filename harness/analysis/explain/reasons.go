@@ -24,7 +24,7 @@ type loss struct {
 
 // whyLost finds the reason in who won, and in which process looked the key up, when, and what it found.
 func (r inputResult) whyLost() loss {
-	for _, reason := range []func() (loss, bool){r.leftOutOfPod, r.brokeStartScript, r.lostToAnotherSetting, r.overwrittenByFlink} {
+	for _, reason := range []func() (loss, bool){r.leftOutOfPod, r.brokeStartScript, r.inAnotherContainer, r.lostToAnotherSetting, r.overwrittenByFlink} {
 		if why, applies := reason(); applies {
 			return why
 		}

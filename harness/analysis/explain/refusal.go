@@ -39,6 +39,8 @@ func (sub *submission) remediesForRefusal(f verdict.Finding, input Input) []Reme
 	switch {
 	case strings.Contains(f.Message, noAction):
 		return []Remedy{{Text: "replace run-application with run", Edits: []patch.Edit{{Op: patch.Action, Text: "run"}}}}
+	case input.Spelling == FieldSpelling || input.Layer == setting.Manifest:
+		return described("change the resource as the message asks")
 	case input.Key == "":
 		return described(cmp.Or(f.Advice, "correct what Flink's message names; no setting of yours was found behind it"))
 	case input.Kind == IgnoredLine:

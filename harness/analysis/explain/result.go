@@ -139,7 +139,8 @@ func (r inputResult) reportLoss(why loss) {
 	}
 	winner, _ := winnerOf(r.setting)
 	meantToOverride := winner.Layer.Is("P0") || (winner.Layer.Is("P3") && winner.Layer != r.input.Layer)
-	if why.kind == Overridden && r.input.Layer.IsFile() && meantToOverride {
+	isBase := r.input.Layer.IsFile() || r.input.Layer == setting.Properties && winner.Layer.Is("P0")
+	if why.kind == Overridden && (isBase && meantToOverride || r.input.Layer == setting.OperatorDefaults && winner.Layer.IsOfOperator() && winner.Layer != r.input.Layer) {
 		finding.Severity, finding.Advice = verdict.Note, ""
 	}
 }

@@ -39,12 +39,18 @@ type document struct {
 	Refused string                              `yaml:"refused,omitempty"`
 }
 
+// ErrNoScenario is the reason why an explanation of containers cannot be saved.
+var ErrNoScenario = errors.New("a scenario cannot hold containers and manifests of your own, so --save does not go with them")
+
 // Scenario writes what was observed as a scenario for `flinklab run`. A test job takes the place of the user's,
 // and sets what that one set. Nothing is expected of the unexpected keys. Comments list what a scenario cannot hold.
 func (e Explanation) Scenario(name string, unexpected ...string) ([]byte, error) {
 	sub := e.from
 	if sub.run.Outcome != verdict.Observed {
 		return nil, errors.New("there is no answer to save")
+	}
+	if sub.setup.Deployment.Tool != "" {
+		return nil, ErrNoScenario
 	}
 	d, err := sub.draft(name)
 	if err != nil {

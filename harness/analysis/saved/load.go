@@ -87,7 +87,7 @@ func load(root string, folders []evidence.Folder) (reports.Report, error) {
 
 // ExplainReport is the report of an explanation.
 func ExplainReport(e explain.Explanation) reports.Report {
-	return reports.Report{Kind: reports.KindExplain, Results: e.Results, Findings: e.Findings, Assumptions: e.Assumptions, JobNotRun: e.JobNotRun, Patch: e.Patch}
+	return reports.Report{Kind: reports.KindExplain, Results: e.Results, Findings: e.Findings, Assumptions: e.Assumptions, JobNotRun: e.JobNotRun, ImageNotRun: e.ImageNotRun, Patch: e.Patch}
 }
 
 func (r Runs) pointer(out evidence.Folder) (string, any, error) {

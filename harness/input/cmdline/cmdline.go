@@ -161,3 +161,6 @@ func (c Command) Sets(key string) bool {
 
 // NeedsAction reports whether the program's first argument has to be an action, such as run or start.
 func (p Program) NeedsAction() bool { return actions[p] != nil && p != SQLClient }
+
+// ImageCommands gives the script that each word of the entrypoint of Flink's image stands for.
+var ImageCommands = map[string]Program{"jobmanager": JobManager, "taskmanager": TaskManager, "standalone-job": StandaloneJob}

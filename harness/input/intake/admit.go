@@ -49,7 +49,7 @@ func (b *builder) leaveUntested(input explain.Input, standIn standin.Standin, re
 	case standIn.Value != input.Text:
 		input.StandIn = standIn.Value
 	}
-	if !standIn.Omit && !standIn.Partial && input.Layer.IsFile() {
+	if !standIn.Omit && !standIn.Partial && (input.Layer.IsFile() || b.deployment != nil) {
 		b.setup.Named = append(b.setup.Named, input.Key) // or the harness would add the key a second time
 	}
 	b.listWithReason(input, verdict.NotTested, reason, advice)
@@ -77,6 +77,9 @@ func (b *builder) standInFor(c command, input explain.Input) (standIn standin.St
 		}
 		return standIn, ""
 	}
+	if standIn, reason, decides := b.standInInContainer(input); decides {
+		return standIn, reason
+	}
 	onClient := input.Layer != setting.Session && input.Layer != setting.ClusterFile
 	switch {
 	case input.Key == spec.Platform.SessionKey && b.namesSession() && onClient && !b.startsSessionNamed(input):
@@ -86,7 +89,7 @@ func (b *builder) standInFor(c command, input explain.Input) (standIn standin.St
 	case input.Key == "rest.port" && spec.Session && !b.namesSession() && onClient && !input.Layer.IsFile() && isNumber(input.Text) && input.Text != b.restPort():
 		return standin.Standin{Value: b.restPort()}, explain.StoodIn("a port of your cluster's")
 	}
-	standIn, outside := standin.On(spec.Platform, input.Key, input.Text)
+	standIn, outside := standin.On(b.surroundings(), input.Key, input.Text)
 	keepsPort := spec.Platform.HasPods && strings.HasSuffix(input.Key, "port") // A pod has an address of its own, so any port is free.
 	if !outside && !keepsPort && spec.Platform.Scheduled && (slices.Contains(addressKeys, input.Key) || input.Key == "rest.bind-port") {
 		return standin.Standin{Value: input.Text}, "on " + spec.Platform.Name + " Flink fills this in with where its JobManager came to run"
@@ -116,7 +119,7 @@ func (b *builder) restPort() string {
 	port := "8081"
 	for _, key := range []string{"rest.port", "rest.bind-port"} {
 		for _, value := range b.setup.Values {
-			onCluster := slices.Contains([]setting.Layer{setting.File, setting.ClusterFile, setting.Session}, value.Layer)
+			onCluster := slices.Contains([]setting.Layer{setting.File, setting.ClusterFile, setting.Session, setting.Properties}, value.Layer)
 			if first := number.FindString(value.Text); value.Key == key && onCluster && first != "" {
 				port = first
 			}

@@ -141,6 +141,8 @@ func (b *builder) aimStandaloneJob(l *line) {
 	l.dropOptions("c")
 	if b.runsTestJob() {
 		l.dropOptions("j")
+	} else if b.jobInContainer {
+		return
 	}
 	named := l.Values("jars")
 	if b.runsTestJob() || b.request.Jar != "" || len(named) == 0 {
@@ -179,7 +181,7 @@ func (b *builder) aimFlink(l *line, rest int) int {
 		}
 	}
 	l.dropOptions("a")
-	if b.runsPythonJob {
+	if b.runsPythonJob || b.jobInContainer {
 		return rest
 	}
 	l.dropOptions("j", "py", "pym")

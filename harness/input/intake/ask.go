@@ -15,6 +15,9 @@ import (
 // Needs says what Flink's classes need on their class path to read the submission.
 func (s *Submission) Needs() ask.Needs {
 	needs := ask.Needs{SQLClient: s.job.Program == cmdline.SQLClient}
+	if s.deployment != nil { // No client of another platform is started.
+		return needs
+	}
 	texts := s.allTexts()
 	for _, platform := range experiment.Platforms {
 		hasSession := s.request.Session != "" || (isFile(s.request.Leftover) && len(s.cluster) == 0 && !s.job.removedLeftover)
@@ -66,7 +69,10 @@ func (s *Submission) askFlink(flink Flink) error {
 	if err := s.askFolders(flink.Release); err != nil {
 		return err
 	}
-	return run(s.askJob, s.readSQL, s.askSQL, s.chooseMode, s.askCluster, s.leaveOutForeignOptions, s.findJars, s.readHadoopConf)
+	if d := s.deployment; d != nil && d.tool == experiment.KubernetesOperator {
+		return run(s.findJars, s.findJobOfResource)
+	}
+	return run(s.askJob, s.readSQL, s.askSQL, s.chooseMode, s.askCluster, s.leaveOutForeignOptions, s.findJobInContainer, s.findJars, s.readHadoopConf)
 }
 
 func (s *Submission) askJob() error { return s.askCommand(&s.job, false) }

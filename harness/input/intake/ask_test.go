@@ -165,7 +165,7 @@ func TestFilesForOtherProgramsAreRefused(t *testing.T) {
 		files{"some.yaml": text}.lay(t)
 		_, err := intake.Read(intake.Request{Conf: "some.yaml"})
 		require.ErrorContains(t, err, want)
-		assert.ErrorContains(t, err, " -f,")
+		assert.ErrorContains(t, err, "give it with -f")
 	}
 	files{"config.yaml": "table:\n  catalog-store:\n    kind: file\n"}.lay(t)
 	_, err := intake.Read(intake.Request{Conf: "."})

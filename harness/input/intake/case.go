@@ -43,19 +43,9 @@ func (s *Submission) Case(flink Flink) (experiment.Case, explain.Brief, error) {
 		b.assume("No installation of yours was found, so Flink %s is used; --flink names another.", flink.Label)
 	}
 	b.brief.Assumptions = append(b.brief.Assumptions, s.assumptions...)
-	if err := b.addFiles(); err != nil {
+	if err := run(b.steps()...); err != nil {
 		return experiment.Case{}, explain.Brief{}, err
 	}
-	b.addEnvironment()
-	b.addContainers()
-	b.addClusterCommands()
-	if err := b.addJobCommand(); err != nil {
-		return experiment.Case{}, explain.Brief{}, err
-	}
-	if err := b.addPods(); err != nil {
-		return experiment.Case{}, explain.Brief{}, err
-	}
-	b.addStrayArguments()
 	if s.runsTestJob() {
 		b.addTestJob()
 	}
@@ -63,6 +53,22 @@ func (s *Submission) Case(flink Flink) (experiment.Case, explain.Brief, error) {
 	return experiment.Case{
 		ID: name + "/" + flink.Label + "/" + string(s.Mode), Scenario: name, Flink: flink.Label, Setup: b.setup, Watches: b.watches(),
 	}, b.brief, nil
+}
+
+// steps list the inputs, in the order in which findings are shown.
+func (b *builder) steps() []func() error {
+	surely := func(step func()) func() error { return func() error { step(); return nil } }
+	b.variables = map[[3]string]string{}
+	switch d := b.deployment; {
+	case d == nil:
+		b.setup.Deployment.FromImage = b.podsHaveImage && b.Mode.Spec().Platform.HasPods
+		return []func() error{
+			b.addFiles, surely(b.addEnvironment), surely(b.addContainers), surely(b.addClusterCommands), b.addJobCommand, b.addPods, surely(b.addStrayArguments), surely(b.doubtFiles),
+		}
+	case d.tool == experiment.KubernetesOperator:
+		return []func() error{b.addDeployment, b.addJobCommand, b.finishDeployment}
+	}
+	return []func() error{b.addDeployment, surely(b.addClusterCommands), b.addJobCommand, surely(b.addStrayArguments), surely(b.doubtFiles), b.finishDeployment}
 }
 
 // addTestJob lets one of flinklab's jobs stand in for the user's, with --code for its code.
@@ -91,6 +97,8 @@ func (b *builder) addTestJob() {
 	case b.whyNoPython != "":
 		b.brief.JobNotRun = b.whyNoPython + "."
 		return
+	case b.missingJar != "":
+		missing = b.missingJar + " is not at hand"
 	case b.job.Jar.Arg >= 0:
 		missing = b.job.Jar.Text + " is not at hand"
 	}

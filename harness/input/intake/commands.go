@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"flinklab/harness/input/cmdline"
+	"flinklab/harness/input/workload"
 	"flinklab/harness/model/experiment"
 )
 
@@ -16,7 +17,7 @@ const (
 	noJobCommand      = "No command submits a job, so one is submitted with no options."
 )
 
-var errNoInput = errors.New("there is nothing to explain: give --conf, --script, or the arguments of bin/flink after --")
+var errNoInput = errors.New("there is nothing to explain: give --conf, --script, -f, or the arguments of bin/flink after --")
 
 // word is an argument, or the value of a variable.
 type word struct {
@@ -37,6 +38,10 @@ type command struct {
 	origin  string
 	dir     string // its working folder, where that is not flinklab's own
 	env     map[string]word
+	// container is the one that it runs in, if that is started here. Its paths are then that container's.
+	container *workload.Container
+	// inScriptsContainer means that the script runs it in a container.
+	inScriptsContainer bool
 
 	conditional, removedLeftover bool
 	// assumed commands stand in where the user gave none.
@@ -60,6 +65,9 @@ func (c command) valueOf(key string) (value string) {
 // resolve is the host's path for a word of the command.
 func (c command) resolve(raw string) string {
 	raw = strings.TrimPrefix(raw, "file://")
+	if c.container != nil {
+		return c.container.HostPath(c.inContainer(raw))
+	}
 	if filepath.IsAbs(raw) {
 		return raw
 	}

@@ -2,109 +2,212 @@ package intake
 
 import (
 	"cmp"
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"flinklab/harness/analysis/explain"
+	"go.yaml.in/yaml/v4"
+
+	"flinklab/harness/input/compose"
 	"flinklab/harness/input/script"
-	"flinklab/harness/judge/verdict"
+	"flinklab/harness/input/standin"
+	"flinklab/harness/input/workload"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 )
 
-const (
-	propertiesVariable = "FLINK_PROPERTIES"
-	entrypointNotRun   = "is given to a container, and the image's entrypoint was not run"
-)
-
-// imageVariables gives the key that the entrypoint of Flink's image writes for a variable.
-var imageVariables = map[string]string{
-	"TASK_MANAGER_NUMBER_OF_TASK_SLOTS": "taskmanager.numberOfTaskSlots",
-	"JOB_MANAGER_RPC_ADDRESS":           "jobmanager.rpc.address",
+// containersOf describes the containers that a script starts, by docker run or by Compose.
+func (s *Submission) containersOf(found script.Script) (all []workload.Container, err error) {
+	s.scriptWords = map[*yaml.Node]script.Word{}
+	for _, c := range found.Containers {
+		for _, unread := range c.Unread {
+			if w := scriptWord(unread); w.unknown == "" {
+				s.assume("%s: %s cannot be read here, so its variables are not tested.", w.origin, w.text)
+			} else {
+				s.assume("%s: what %s gives to the container is not known (%s); %s.", w.origin, w.text, w.unknown, w.supply())
+			}
+			s.unknownProperties = scriptWord(unread)
+		}
+		switch {
+		case c.StartsProject():
+			services, err := s.projectOf(c)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, services...)
+		case c.StartsImage():
+			all = append(all, s.describeRun(c))
+		}
+	}
+	return all, nil
 }
 
-// addContainers lists all that the script gives to its containers as not tested, since no image is run.
+var composeNames = []string{"compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"}
+
+// projectOf reads the files of a call of docker compose up.
+func (s *Submission) projectOf(c script.Container) ([]workload.Container, error) {
+	var paths, exported []string
+	for _, option := range c.Options {
+		switch option.Name {
+		case "-f", "--file":
+			paths = append(paths, command{dir: c.Dir.Text()}.resolve(option.Value.Text()))
+		case "--profile":
+			exported = append(exported, compose.ProfilesVariable+"="+option.Value.Text())
+		}
+	}
+	for _, name := range composeNames {
+		if path := filepath.Join(c.Dir.Text(), name); len(paths) == 0 && isFile(path) {
+			override := strings.TrimSuffix(path, filepath.Ext(path)) + ".override" + filepath.Ext(path)
+			paths = slices.DeleteFunc([]string{path, override}, func(name string) bool { return !isFile(name) })
+		}
+	}
+	if len(paths) == 0 || slices.ContainsFunc(paths, func(name string) bool { return !isFile(name) }) {
+		s.assume("%s: the Compose file is not at hand, so what it sets is not tested.", originOf(c.Place))
+		s.unknownProperties = word{origin: originOf(c.Place)}
+		return nil, nil
+	}
+	for name, value := range c.Exported {
+		if value.Known() {
+			exported = append(exported, name+"="+value.Text())
+		}
+	}
+	files := make([]*workload.File, len(paths))
+	for i, path := range paths {
+		var err error
+		if files[i], err = s.openWorkload(path); err != nil {
+			return nil, err
+		}
+	}
+	return s.readCompose(files, exported)
+}
+
+// textOf keeps the script's own word, which knows the line of each of its parts, and which of them are unknown.
+func (s *Submission) textOf(w script.Word) workload.Text {
+	place := w.Written()
+	text := workload.TextAt(workload.NewFile(place.File, filepath.Base(place.File), nil), place.Line, w.Text())
+	s.scriptWords[text.Node] = w
+	return text
+}
+
+// describeRun is for a call of docker run.
+func (s *Submission) describeRun(found script.Container) workload.Container {
+	c := workload.Container{Name: "of " + found.Call, Origin: originOf(found.Place), Image: s.textOf(found.Image), Env: s.variablesOf(found)}
+	for _, w := range found.Command {
+		c.Command = append(c.Command, s.textOf(w))
+	}
+	for _, option := range found.Options {
+		value, origin := option.Value.Text(), originOf(cmp.Or(option.Value.Used, found.Place))
+		switch option.Name {
+		case "--name":
+			c.Name, c.Hosts = value, append(c.Hosts, value)
+		case "-h", "--hostname", "--network-alias":
+			c.Hosts = append(c.Hosts, value)
+		case "-w", "--workdir":
+			c.Dir = value
+		case "-u", "--user":
+			c.User = map[bool]string{true: value}[option.Value.Known()]
+		case "--entrypoint":
+			c.Entrypoint = slices.DeleteFunc([]workload.Text{s.textOf(option.Value)}, func(text workload.Text) bool { return text.Value() == "" })
+		case "-v", "--volume", "--mount":
+			c.Mounts = append(c.Mounts, workload.Mount{Mount: mountOf(option, found.Dir.Text()), Origin: origin})
+		case "-e", "--env", "--env-file", "--rm", "--detach", "--interactive", "--tty":
+		default:
+			c.Ignored = append(c.Ignored, workload.Ignore(option.Name, origin))
+		}
+	}
+	return c
+}
+
+func (s *Submission) variablesOf(found script.Container) (variables []workload.Variable) {
+	for _, v := range found.Variables {
+		if own := s.variableOf(command{}, v.Name); !v.Value.Known() && v.Value.Text() == "$"+v.Name && own.text != "" {
+			v.Value.Parts = []script.Part{{Text: own.text}}
+		}
+		variables = append(variables, workload.Variable{Name: v.Name, Text: s.textOf(v.Value)})
+	}
+	return variables
+}
+
+// mountOf reads -v SOURCE:TARGET:ro, or --mount with its fields.
+func mountOf(option script.Option, dir string) experiment.Mount {
+	parts := append(strings.Split(option.Value.Text(), ":"), "", "")
+	source, target, flags := parts[0], parts[1], strings.Split(parts[2], ",")
+	if option.Name == "--mount" {
+		fields := map[string]string{}
+		flags = strings.Split(option.Value.Text(), ",")
+		for _, field := range flags {
+			name, value, _ := strings.Cut(field, "=")
+			fields[name] = value
+		}
+		source, target = fields["source"]+fields["src"], fields["target"]+fields["dst"]+fields["destination"]
+	} else if target == "" {
+		source, target = "", source
+	}
+	mount := experiment.Mount{Volume: cmp.Or(source, target), Target: target, ReadOnly: slices.ContainsFunc(flags, func(flag string) bool {
+		return slices.Contains([]string{"ro", "readonly", "ro=true", "readonly=true"}, flag)
+	})}
+	if strings.ContainsAny(source, "/$") || strings.HasPrefix(source, ".") {
+		mount.Host = command{dir: dir}.resolve(source)
+		mount.Volume = mount.Host
+	}
+	return mount
+}
+
+// takeScriptsContainers makes a deployment of them, if any starts a JobManager or a TaskManager. The job's command has been chosen.
+func (s *Submission) takeScriptsContainers(found script.Script, job *script.Command) error {
+	containers, err := s.containersOf(found)
+	isDaemon := func(c workload.Container) bool { p := s.recognise(c); return p != nil && p.role != experiment.Client }
+	if err != nil || !slices.ContainsFunc(containers, isDaemon) {
+		s.containers = found.Containers
+		return err
+	}
+	if s.request.Session != "" || s.request.Mode != "" {
+		return fmt.Errorf("%s starts its cluster in containers, so --session and --mode do not go with it", s.request.Script)
+	}
+	var call *script.Container
+	if job != nil {
+		call = job.Container
+	}
+	if job == nil || call != nil && call.StartsImage() {
+		s.job = command{} // A container's own command submits the job, if any does.
+	}
+	s.unused = append(s.unused, slices.DeleteFunc(s.cluster, func(c command) bool { return c.inScriptsContainer })...)
+	if err := s.takeContainers(experiment.ContainerEngine, containers, s.request.Script); err != nil || job == nil || call != nil && call.StartsImage() {
+		return err
+	}
+	d := s.deployment
+	jobManager := d.processes[experiment.JobManager]
+	client := workload.Container{Name: "that stands for your machine", Origin: s.job.origin, Image: jobManager.Image}
+	if call != nil {
+		at := slices.IndexFunc(containers, func(c workload.Container) bool { return slices.Contains(c.Hosts, call.Image.Text()) })
+		if len(call.Variables) > 0 {
+			d.passOver(call.Call, originOf(call.Place), "its own variables are not given to the client")
+		}
+		if at < 0 || containers[at].Origin == jobManager.Origin {
+			s.job.container, s.job.env = &jobManager.Container, nil
+			return nil
+		}
+		client = containers[at]
+		d.passedOver = slices.DeleteFunc(d.passedOver, func(field workload.Field) bool { return field.Origin == client.Origin })
+	}
+	p := &process{Container: client, role: experiment.Client, call: s.job, prefix: -1, bypasses: call == nil}
+	if d.processes[experiment.Client] = p; call != nil {
+		s.job.container, s.job.env = &p.Container, nil
+	}
+	return nil
+}
+
+// addContainers lists what a script gives to containers that are not started here, as kubectl's are.
 func (b *builder) addContainers() {
 	for _, c := range b.containers {
-		origin := originOf(c.Place)
-		b.assume("%s: %s is not run. The image's own Flink, files and entrypoint were not seen, and may change any answer here.", origin, c.Call)
-		if c.Compose {
-			b.assume("%s: the Compose file is not read, so what it sets is not tested.", origin)
-		}
-		for _, v := range c.Variables {
-			b.addContainerVariable(v)
-		}
-		for _, unread := range c.Unread {
-			w := scriptWord(unread)
-			if w.unknown == "" {
-				b.assume("%s: %s cannot be read here, so its variables are not tested.", w.origin, w.text)
+		b.assume("%s: %s is not run. The image's own Flink, files and entrypoint were not seen, and may change any answer here.", originOf(c.Place), c.Call)
+		for _, variable := range b.variablesOf(c) {
+			if setting.Variables[variable.Name] != "" || !standin.IsForEntrypoint(variable.Name) {
+				b.listUntested(workload.Field{Name: variable.Name, Origin: variable.Origin(), Reason: "is given to a container that was not started"})
 			} else {
-				b.assume("%s: what %s gives to the container is not known (%s); %s.", w.origin, w.text, w.unknown, w.supply())
-			}
-		}
-		for i, arg := range c.Args {
-			w := scriptWord(arg)
-			assignment, isSetting := strings.CutPrefix(w.text, "-D")
-			if key, value, found := strings.Cut(assignment, "="); found && (isSetting || i > 0 && c.Args[i-1].Text() == "-D") {
-				b.listForContainer(key, value, "-D", w)
+				b.addVariable(b.job, variable, nil)
 			}
 		}
 	}
-}
-
-func (b *builder) addContainerVariable(v script.Variable) {
-	w := scriptWord(v.Value)
-	if own := b.variableOf(command{}, v.Name); w.unknown != "" && w.text == "$"+v.Name && own.text != "" {
-		v.Value.Parts = []script.Part{{Text: own.text}}
-		w = scriptWord(v.Value)
-	}
-	if key := cmp.Or(imageVariables[v.Name], setting.Variables[v.Name]); key != "" {
-		b.listForContainer(key, w.text, v.Name, w)
-		return
-	}
-	if v.Name != propertiesVariable || strings.TrimSpace(w.text) == "" {
-		b.listForContainer(v.Name, "", v.Name, w) // Its value tells nothing about Flink, and may be a secret.
-		return
-	}
-	for _, line := range v.Value.Lines() {
-		text := strings.TrimSpace(line.Text())
-		key, value, isSetting := strings.Cut(text, ":")
-		key = strings.TrimSpace(key)
-		switch {
-		case text == "" || strings.HasPrefix(text, "#"):
-		case isSetting && key != "" && !strings.ContainsAny(key, "$`=/ "):
-			b.listForContainer(key, strings.TrimSpace(value), v.Name, scriptWord(line))
-		default:
-			b.listForContainer(v.Name, "", v.Name, scriptWord(line))
-			if !line.Known() {
-				b.markFilesUntested(scriptWord(line))
-			}
-		}
-	}
-}
-
-// markFilesUntested marks every option of the configuration files as not tested, since an unknown FLINK_PROPERTIES may replace any of them.
-func (b *builder) markFilesUntested(unknown word) {
-	for i := range b.brief.Inputs {
-		if input := &b.brief.Inputs[i]; input.Kind == "" && input.Layer.IsFile() && b.flink.Catalogue.Has(input.Key) {
-			input.Kind, input.Advice = verdict.NotTested, unknown.supply()
-			input.Reason = "may be replaced by " + propertiesVariable + " at " + unknown.origin + ", which is not known"
-		}
-	}
-}
-
-// listForContainer lists a value once, however many containers get it from the same line.
-func (b *builder) listForContainer(key, value, spelling string, w word) {
-	input := explain.Input{Value: experiment.Value{Layer: setting.Env, Key: key, Text: value, Origin: w.origin}, Spelling: spelling}
-	if spelling == "-D" {
-		input.Layer = setting.Session
-	}
-	if slices.ContainsFunc(b.brief.Inputs, func(other explain.Input) bool { return other.Value == input.Value && other.Kind == verdict.NotTested }) {
-		return
-	}
-	advice := ""
-	if w.unknown != "" {
-		advice = "its value is not known (" + w.unknown + "): " + w.supply()
-	}
-	b.listWithReason(input, verdict.NotTested, entrypointNotRun, advice)
 }

@@ -95,6 +95,9 @@ func (s *Submission) copyFile(c command, name string) (inside string, found bool
 	}
 	s.copies.add(host)
 	_, reachable := standin.LinkFolder(host)
+	if c.container != nil { // It has none of the host's paths.
+		return standin.CopyDir + host, true
+	}
 	if reachable || !filepath.IsAbs(name) && !localURL.MatchString(name) {
 		return name, true
 	}

@@ -7,9 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"flinklab/harness/analysis/explain"
 	"flinklab/harness/input/conffile"
+	"flinklab/harness/input/workload"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/release"
 	"flinklab/harness/model/setting"
@@ -24,20 +26,29 @@ type file struct {
 	// name is the one under which Flink gets the file, and folder is what Flink makes of the folder that holds it.
 	name   string
 	folder ask.Folder
+	// within is the text of a manifest or a Compose file that holds it, if one does.
+	within *workload.Text
 }
 
-func (f file) at(line int) string { return fmt.Sprintf("%s:%d", f.label, line) }
+func (f file) at(line int) string {
+	if f.within == nil {
+		return fmt.Sprintf("%s:%d", f.label, line)
+	}
+	lines := strings.Split(string(f.content), "\n")
+	start, _, _ := strings.Cut(strings.TrimSpace(lines[min(line, len(lines))-1]), ":")
+	return f.within.OriginOf(line-1, start)
+}
 
 func (s *Submission) readConf() error {
 	client := s.request.Conf
-	if client == "" {
+	if client == "" && s.deployment == nil {
 		client = s.confOf(s.job)
 		if client != "" {
 			s.assume("The configuration is that in %s; --conf names another.", client)
 		}
 	}
 	cluster := s.request.ClusterConf
-	if len(s.cluster) > 0 && cluster == "" && s.request.Conf == "" && s.confOf(s.cluster[0]) != client {
+	if s.deployment == nil && len(s.cluster) > 0 && cluster == "" && s.request.Conf == "" && s.confOf(s.cluster[0]) != client {
 		cluster = s.confOf(s.cluster[0])
 	}
 	if cluster == "" {
@@ -82,7 +93,7 @@ func (s *Submission) readSide(layer setting.Layer, path string) error {
 			return err
 		}
 		if kind := conffile.Foreign(f.content); kind != "" {
-			return fmt.Errorf("%s is %s, and not a configuration file of Flink's; the flag for such files is -f, which this release of flinklab does not have yet", path, kind)
+			return fmt.Errorf("%s is %s, and not a configuration file of Flink's; give it with -f", path, kind)
 		}
 		if _, err = conffile.Parse(f.content, conffile.SyntaxOf(path)); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
@@ -159,10 +170,14 @@ func (b *builder) addFiles() error {
 	for _, side := range bare {
 		b.setup.Files = append(b.setup.Files, experiment.File{Layer: side, Name: name, Text: string(stock)})
 	}
-	for _, entry := range b.flink.Stock {
-		b.setup.Values = append(b.setup.Values, experiment.Value{Layer: setting.Stock, Key: entry.Key, Text: entry.Value, Origin: "the release's file", Inline: true})
-	}
+	b.addStock("the release's file")
 	return err
+}
+
+func (b *builder) addStock(origin string) {
+	for _, entry := range b.flink.Stock {
+		b.setup.Values = append(b.setup.Values, experiment.Value{Layer: setting.Stock, Key: entry.Key, Text: entry.Value, Origin: origin, Inline: true})
+	}
 }
 
 func (b *builder) addFile(f file) error {

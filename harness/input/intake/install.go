@@ -10,7 +10,7 @@ import (
 // findFlink takes the user's own installation, where an input points at one that is there.
 func (s *Submission) findFlink() error {
 	s.Flink = s.request.Flink
-	if s.Flink != "" {
+	if s.Flink != "" || s.deployment != nil { // ChooseFlink is for containers.
 		return nil
 	}
 	type clue struct{ home, source string }

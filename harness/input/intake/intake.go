@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v4"
+
 	"flinklab/harness/analysis/explain"
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/script"
@@ -17,6 +19,8 @@ import (
 // Request names a user's inputs.
 type Request struct {
 	Args        []string // of bin/flink, or of the script whose path comes first
+	Files       []string // Compose files or manifests
+	Stdin       []byte   // for the file "-"
 	Script      string
 	Vars        []string // NAME=VALUE, for the script
 	Command     int      // which of the script's submissions, from 1
@@ -65,7 +69,17 @@ type Submission struct {
 	assumptions []string
 	// foreignOptions are those of the job's command that are for another platform.
 	foreignOptions []explain.Input
-	containers     []script.Container
+	// containers are those of a script that are not started here.
+	containers  []script.Container
+	scriptWords map[*yaml.Node]script.Word
+	deployment  *deployment
+	// podsHaveImage means that --flink names an image which the runtime can start.
+	podsHaveImage bool
+	// jobInContainer means that the job's jar is in the image, or in a mount. MissingJar names one that is nowhere.
+	jobInContainer bool
+	missingJar     string
+	// unknownProperties is a part of a container's variables that could hold any setting.
+	unknownProperties word
 	// A Python job either runs, or there is a reason why not.
 	runsPythonJob bool
 	whyNoPython   string
@@ -74,7 +88,11 @@ type Submission struct {
 // Read reads a request, and refuses what can be refused without a Flink. Every error is the user's to fix.
 func Read(request Request) (*Submission, error) {
 	s := &Submission{request: request, sources: map[string][]byte{}}
-	if err := run(s.readCommands, s.findFlink, s.readPython, s.readConf, s.readSQL, s.readIncludes, s.checkEarly); err != nil {
+	readCommands := s.readCommands
+	if len(request.Files) > 0 {
+		readCommands = s.readDeployment
+	}
+	if err := run(readCommands, s.findFlink, s.readPython, s.readConf, s.readSQL, s.readIncludes, s.checkEarly); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -91,6 +109,9 @@ func run(steps ...func() error) error {
 
 // checkEarly tries the later steps on a copy whose commands are only skimmed, so that plain mistakes cost no download.
 func (s *Submission) checkEarly() error {
+	if s.deployment != nil {
+		return s.findLibs()
+	}
 	skimmed := *s
 	skimmed.cluster = slices.Clone(s.cluster)
 	if err := run(skimmed.chooseModeEarly, skimmed.findJars); err != nil || s.request.HadoopConf == "" {
@@ -130,6 +151,8 @@ type builder struct {
 	// variables holds what the sandbox gets for each variable, by its name, value and origin.
 	variables map[[3]string]string
 	templates []template
+	// unseenConf is where a configuration is mounted that is not at hand.
+	unseenConf string
 }
 
 func (b *builder) assume(format string, args ...any) {
@@ -149,5 +172,5 @@ func (b *builder) listWithReason(input explain.Input, kind, reason, advice strin
 }
 
 func (s *Submission) runsTestJob() bool {
-	return s.jar == "" && s.job.Program != cmdline.SQLClient && !s.runsPythonJob
+	return s.jar == "" && s.job.Program != cmdline.SQLClient && !s.runsPythonJob && !s.jobInContainer
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,7 +52,22 @@ func build(t *testing.T, version string, request intake.Request) built {
 
 func tryBuild(t *testing.T, version string, request intake.Request) (built, error) {
 	t.Helper()
+	return buildWith(t, version, request, engine(nil))
+}
+
+// engine has images, each with some files. One without any cannot run containers.
+type engine map[string][]string
+
+func (e engine) CanRun() bool                    { return e != nil }
+func (e engine) Has(image string) bool           { _, has := e[image]; return has }
+func (e engine) HasFile(image, path string) bool { return slices.Contains(e[image], path) }
+
+func buildWith(t *testing.T, version string, request intake.Request, images engine) (built, error) {
+	t.Helper()
 	submission, err := intake.Read(request)
+	if err == nil {
+		err = submission.ChooseFlink(images)
+	}
 	if err != nil {
 		return built{}, err
 	}

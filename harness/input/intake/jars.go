@@ -62,6 +62,7 @@ func checkJar(path string) error {
 }
 
 func (s *Submission) findLibs() error {
+	s.libs = nil
 	named := slices.Clone(s.request.Libs)
 	if s.job.Program == cmdline.SQLClient {
 		for _, value := range slices.Concat(s.job.Values("j"), s.job.Values("l")) {

@@ -98,6 +98,8 @@ func (s *Submission) takeTarget(target, origin string) error {
 	switch {
 	case target == "local" || s.job.Action == "gateway":
 		return fmt.Errorf("%s: this command submits to no cluster; explain runs the modes %s", cmp.Or(origin, s.job.origin), modeNames(experiment.Modes))
+	case known && asked != named && s.deployment != nil:
+		return fmt.Errorf("%s: this submits to %s, and not to the cluster that the containers start", origin, named)
 	case known && asked != "" && asked != named:
 		return fmt.Errorf("--mode %s contradicts %s, which asks for %s", asked, origin, named)
 	case known:

@@ -12,6 +12,8 @@ import (
 	"flinklab/harness/input/conffile"
 	"flinklab/harness/input/podtemplate"
 	"flinklab/harness/input/standin"
+	"flinklab/harness/input/workload"
+	"flinklab/harness/input/yamlnode"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
@@ -47,7 +49,11 @@ func (b *builder) addPods() error {
 	if !spec.Platform.HasPods {
 		return nil
 	}
-	b.assume("The pods run Flink %s without their image, so what its entrypoint or its files would change is not tested. No limit is enforced.", b.flink.Label)
+	if b.setup.Deployment.FromImage {
+		b.assume("The pods start from %s, whatever image they name. No limit is enforced.", b.request.Flink)
+	} else {
+		b.assume("The pods run Flink %s without their image, so what its entrypoint or its files would change is not tested. No limit is enforced.", b.flink.Label)
+	}
 	if jar := b.job.Jar; spec.MainRunsInImage() && jar.Arg >= 0 && !strings.HasPrefix(jar.Text, "local:") {
 		b.assume("The jar is given to Flink as one in the image, with local://; whether your JobManager can fetch %s is not tested.", jar.Text)
 	}
@@ -78,12 +84,20 @@ func (b *builder) addTemplate(t template) error {
 		return err
 	}
 	b.setup.Files = append(b.setup.Files, experiment.File{Layer: setting.PodTemplate, Name: t.name, Text: string(content)})
+	b.addTemplateFields(t, workload.NewFile(t.host, path.Base(t.host), content), parsed)
+	return nil
+}
+
+func (b *builder) addTemplateFields(t template, in *workload.File, parsed podtemplate.Template) {
 	inputOf := func(field podtemplate.Field) explain.Input {
-		origin := fmt.Sprintf("%s:%d", path.Base(t.host), field.Line)
-		return explain.Input{Value: experiment.Value{Layer: setting.PodTemplate, Key: field.Key, Text: field.Text, Origin: origin}}
+		return explain.Input{Value: experiment.Value{Layer: setting.PodTemplate, Key: field.Key, Text: field.Text, Origin: in.At(field.Line)}}
 	}
-	for _, field := range parsed.Fields {
-		if standIn, outside := standin.On(b.Mode.Spec().Platform, field.Key, field.Text); outside {
+	for i, field := range parsed.Fields {
+		if place, _ := podtemplate.PlaceOf(field.Key); place.Kind == podtemplate.Variable && standin.IsForEntrypoint(place.Name) {
+			if i == 0 || parsed.Fields[i-1].Node != field.Node { // A shared template has it once for each pod.
+				b.addVariable(b.job, workload.Variable{Name: place.Name, Text: workload.Text{File: in, Node: yamlnode.Child(field.Node, "value")}}, nil)
+			}
+		} else if standIn, outside := standin.On(b.Mode.Spec().Platform, field.Key, field.Text); outside {
 			b.listWithReason(inputOf(field), verdict.NotTested, explain.StoodIn(standIn.Target), "")
 		} else {
 			input := inputOf(field)
@@ -93,12 +107,13 @@ func (b *builder) addTemplate(t template) error {
 	}
 	for _, field := range parsed.Others {
 		reason := "this field of the pod template is not compared with the pods; the evidence has them in " + evidence.Pods
-		if strings.HasPrefix(field.Key, "spec.containers.") {
+		if yamlnode.Child(field.Node, "valueFrom", "secretKeyRef") != nil {
+			reason = "comes from a Secret, so a placeholder stands in"
+		} else if strings.HasPrefix(field.Key, "spec.containers.") {
 			reason = "is a sidecar, and was not started: Flink runs only in the container named " + podtemplate.MainContainer
 		}
 		b.listWithReason(inputOf(field), verdict.NotTested, reason, "")
 	}
-	return nil
 }
 
 // adviceIfReplaced is for a field of the shared template, where the process that it is meant for has a template of its own.

@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -30,11 +31,13 @@ func (s *Submission) readScript() error {
 	for _, assumption := range found.Assumptions {
 		s.assume("%s: %s.", originOf(assumption.Place), strings.TrimSuffix(assumption.Text, "."))
 	}
-	s.containers = found.Containers
 	commands := make([]command, len(found.Commands))
 	problems := make([]error, len(commands))
 	for i, c := range found.Commands {
 		commands[i], problems[i] = s.scriptCommand(c)
+	}
+	if len(commands)+len(found.Containers) == 0 {
+		return fmt.Errorf("%s calls none of Flink's scripts, such as bin/flink run; if a variable hides the call, supply it with --var", s.request.Script)
 	}
 	chosen, err := s.chooseCommand(commands)
 	if err != nil {
@@ -53,17 +56,20 @@ func (s *Submission) readScript() error {
 		}
 	}
 	if chosen == len(commands) {
+		if err = errors.Join(err, s.takeScriptsContainers(found, nil)); err != nil || s.deployment != nil {
+			return err
+		}
 		s.job = s.assumedJob()
 		if len(commands) > 0 {
 			s.job.env, s.job.path, s.job.dir = commands[0].env, commands[0].path, commands[0].dir
 		}
-		return err
+		return nil
 	}
 	s.job = commands[chosen]
 	if s.job.conditional {
 		s.assume("The command at %s is taken to run, though that depends on something unknown.", s.job.origin)
 	}
-	return errors.Join(err, problems[chosen])
+	return errors.Join(err, problems[chosen], s.takeScriptsContainers(found, &found.Commands[chosen]))
 }
 
 // namesAnotherSession reports whether the command starts a session under another name than the job's command asks for.
@@ -82,15 +88,14 @@ func (s *Submission) chooseCommand(commands []command) (int, error) {
 			fmt.Fprintf(&list, "\n  %d  %s  %s %.200s", len(jobs), c.origin, c.Program, strings.Join(secret.Command(texts(c.words)), " "))
 		}
 	}
+	source := cmp.Or(s.request.Script, strings.Join(s.request.Files, " with "))
 	switch n := s.request.Command; {
-	case len(commands) == 0 && len(s.containers) == 0:
-		return 0, fmt.Errorf("%s calls none of Flink's scripts, such as bin/flink run; if a variable hides the call, supply it with --var", s.request.Script)
 	case n > 0 && n <= len(jobs):
 		return jobs[n-1], nil
 	case n != 0:
-		return 0, fmt.Errorf("there is no --command %d: %s submits %d%s", n, s.request.Script, len(jobs), &list)
+		return 0, fmt.Errorf("there is no --command %d: %s submits %d%s", n, source, len(jobs), &list)
 	case len(jobs) > 1:
-		return 0, fmt.Errorf("%s submits %d jobs; choose one with --command N:%s", s.request.Script, len(jobs), &list)
+		return 0, fmt.Errorf("%s submits %d jobs; choose one with --command N:%s", source, len(jobs), &list)
 	case len(jobs) == 1:
 		return jobs[0], nil
 	}
@@ -100,7 +105,7 @@ func (s *Submission) chooseCommand(commands []command) (int, error) {
 func (s *Submission) scriptCommand(found script.Command) (command, error) {
 	c := command{
 		Command: cmdline.Command{Program: found.Program}, origin: originOf(found.Place), path: scriptWord(found.Path),
-		env: map[string]word{}, conditional: found.Conditional, removedLeftover: found.RemovedSessionFile,
+		env: map[string]word{}, conditional: found.Conditional, removedLeftover: found.RemovedSessionFile, inScriptsContainer: found.Container != nil,
 	}
 	if found.Dir.Known() {
 		c.dir = found.Dir.Text()

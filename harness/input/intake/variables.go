@@ -18,7 +18,6 @@ var sandboxVariables = regexp.MustCompile(`^(PATH|CLASSPATH|HOME|KUBECONFIG|TMPD
 
 // addEnvironment gives the job's command its variables and its folder.
 func (b *builder) addEnvironment() {
-	b.variables = map[[3]string]string{}
 	b.setup.User.Dir, b.setup.User.Env = b.job.workingDir(), b.environmentOf(b.job)
 	own := slices.DeleteFunc(slices.Sorted(maps.Keys(b.job.env)), func(name string) bool { return !sandboxVariables.MatchString(name) })
 	if len(own) > 0 {

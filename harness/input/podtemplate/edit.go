@@ -2,11 +2,11 @@ package podtemplate
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 
+	"flinklab/harness/input/yamlnode"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 )
@@ -40,10 +40,10 @@ func Render(text string, role experiment.Role, values []experiment.Value) ([]byt
 }
 
 func (p Place) put(pod *yaml.Node, text string) {
-	spec := ensure(pod, "spec", yaml.MappingNode)
-	main := func() *yaml.Node { return ensureItem(spec, "containers", MainContainer) }
+	spec := yamlnode.Ensure(pod, "spec", yaml.MappingNode)
+	main := func() *yaml.Node { return yamlnode.EnsureItem(spec, "containers", MainContainer) }
 	setResource := func(list, name string) {
-		set(ensure(ensure(main(), "resources", yaml.MappingNode), list, yaml.MappingNode), name, p.toQuantity(text))
+		yamlnode.Set(yamlnode.Ensure(yamlnode.Ensure(main(), "resources", yaml.MappingNode), list, yaml.MappingNode), name, p.toQuantity(text))
 	}
 	switch p.Kind {
 	case CPU, Memory:
@@ -55,18 +55,18 @@ func (p Place) put(pod *yaml.Node, text string) {
 	case Limit:
 		setResource("limits", p.Name)
 	case Image:
-		set(main(), "image", text)
+		yamlnode.Set(main(), "image", text)
 	case PullPolicy:
-		set(main(), "imagePullPolicy", text)
+		yamlnode.Set(main(), "imagePullPolicy", text)
 	case ServiceAccount:
-		set(spec, "serviceAccountName", text)
+		yamlnode.Set(spec, "serviceAccountName", text)
 	case Variable:
-		set(ensureItem(main(), "env", p.Name), "value", text)
+		yamlnode.Set(yamlnode.EnsureItem(main(), "env", p.Name), "value", text)
 	case Labels, Annotations:
-		entries := ensure(ensure(pod, "metadata", yaml.MappingNode), map[Kind]string{Labels: "labels", Annotations: "annotations"}[p.Kind], yaml.MappingNode)
+		entries := yamlnode.Ensure(yamlnode.Ensure(pod, "metadata", yaml.MappingNode), map[Kind]string{Labels: "labels", Annotations: "annotations"}[p.Kind], yaml.MappingNode)
 		for entry := range strings.SplitSeq(setting.Option{Type: setting.Map}.Canonical(text), ",") {
 			name, value, _ := strings.Cut(entry, ":")
-			set(entries, name, value)
+			yamlnode.Set(entries, name, value)
 		}
 	}
 }
@@ -78,9 +78,9 @@ func WithHostPath(text, folder string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	spec := ensure(pod, "spec", yaml.MappingNode)
-	set(ensure(ensureItem(spec, "volumes", volume), "hostPath", yaml.MappingNode), "path", folder)
-	set(ensureItem(ensureItem(spec, "containers", MainContainer), "volumeMounts", volume), "mountPath", folder)
+	spec := yamlnode.Ensure(pod, "spec", yaml.MappingNode)
+	yamlnode.Set(yamlnode.Ensure(yamlnode.EnsureItem(spec, "volumes", volume), "hostPath", yaml.MappingNode), "path", folder)
+	yamlnode.Set(yamlnode.EnsureItem(yamlnode.EnsureItem(spec, "containers", MainContainer), "volumeMounts", volume), "mountPath", folder)
 	edited, err := yaml.Dump(pod)
 	return string(edited), err
 }
@@ -91,50 +91,11 @@ func Without(name, text string, isRemoved func(key string) bool) (string, error)
 	if err != nil {
 		return "", err
 	}
-	for _, field := range read(name, pod).Fields {
+	for _, field := range Read(name, pod).Fields {
 		if isRemoved(field.Key) {
 			field.remove()
 		}
 	}
 	edited, err := yaml.Dump(pod)
 	return string(edited), err
-}
-
-// remove takes an item out of a list, or a key and its value out of a mapping.
-func remove(parent, node *yaml.Node) {
-	length := 1
-	if parent.Kind == yaml.MappingNode {
-		length = 2
-	}
-	if at := slices.Index(parent.Content, node); at >= 0 {
-		parent.Content = slices.Delete(parent.Content, at, at+length)
-	}
-}
-
-// ensure gives the value under a key, after making it one of this kind.
-func ensure(mapping *yaml.Node, name string, kind yaml.Kind) *yaml.Node {
-	value := child(mapping, name)
-	if value == nil {
-		value = &yaml.Node{}
-		mapping.Content = append(mapping.Content, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: name}, value)
-	}
-	if value.Kind != kind {
-		*value = yaml.Node{Kind: kind}
-	}
-	return value
-}
-
-func ensureItem(mapping *yaml.Node, list, name string) *yaml.Node {
-	sequence := ensure(mapping, list, yaml.SequenceNode)
-	item := named(sequence, name)
-	if item == nil {
-		item = &yaml.Node{Kind: yaml.MappingNode}
-		set(item, "name", name)
-		sequence.Content = append(sequence.Content, item)
-	}
-	return item
-}
-
-func set(mapping *yaml.Node, name, text string) {
-	*ensure(mapping, name, yaml.ScalarNode) = yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: text}
 }

@@ -1,17 +1,16 @@
 package podtemplate
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 
+	"flinklab/harness/input/yamlnode"
 	"flinklab/harness/model/experiment"
 )
 
@@ -29,6 +28,8 @@ type Template struct {
 type Field struct {
 	Key, Text string
 	Line      int
+	// Node is where the field starts.
+	Node *yaml.Node
 
 	remove func()
 }
@@ -47,7 +48,7 @@ func Parse(name, text string) (Template, error) {
 	if err != nil {
 		return Template{}, err
 	}
-	return read(name, pod), nil
+	return Read(name, pod), nil
 }
 
 // quoted matches a piece of the text in the parser's message. It may be a secret.
@@ -72,8 +73,8 @@ func Load(text string) (*yaml.Node, error) {
 		return nil, Error{documents[1].Line, "a second document starts here, and a pod template holds one pod"}
 	}
 	pod := documents[0]
-	switch kind := child(pod, "kind"); {
-	case pod.Kind != yaml.MappingNode || kind == nil && child(pod, "spec") == nil && child(pod, "metadata") == nil:
+	switch kind := yamlnode.Child(pod, "kind"); {
+	case pod.Kind != yaml.MappingNode || kind == nil && yamlnode.Child(pod, "spec") == nil && yamlnode.Child(pod, "metadata") == nil:
 		return nil, Error{pod.Line, "this is no pod: a pod template has kind: Pod, and its fields under metadata and spec"}
 	case kind != nil && kind.Value != "Pod":
 		return nil, Error{kind.Line, "this is no pod: its kind must be Pod"}
@@ -81,17 +82,18 @@ func Load(text string) (*yaml.Node, error) {
 	return pod, nil
 }
 
-func read(name string, pod *yaml.Node) Template {
+// Read lists what a pod sets. The name of its template says which processes it is for.
+func Read(name string, pod *yaml.Node) Template {
 	r := reader{roles: slices.DeleteFunc(slices.Clone(Roles), func(role experiment.Role) bool { return name != SharedName && name != NameFor(role) })}
-	metadata, spec := child(pod, "metadata"), child(pod, "spec")
+	metadata, spec := yamlnode.Child(pod, "metadata"), yamlnode.Child(pod, "spec")
 	r.others("", pod, "apiVersion", "kind", "metadata", "spec")
 	r.others("metadata.", metadata, "name", "labels", "annotations") // Flink names its pods itself.
-	for key, value := range pairs(metadata) {
+	for key, value := range yamlnode.Pairs(metadata) {
 		kind, isMap := map[string]Kind{"labels": Labels, "annotations": Annotations}[key.Value]
 		if !isMap {
 			continue
 		}
-		for entry, text := range pairs(value) {
+		for entry, text := range yamlnode.Pairs(value) {
 			fitsFlinksMaps := text.Value != "" && !strings.ContainsAny(text.Value, "{}[],'\"\n")
 			if !fitsFlinksMaps || (kind == Labels && IsFlinksLabel(entry.Value)) {
 				r.other("metadata."+key.Value+"."+entry.Value, entry)
@@ -100,7 +102,7 @@ func read(name string, pod *yaml.Node) Template {
 			}
 		}
 	}
-	for key, value := range pairs(spec) {
+	for key, value := range yamlnode.Pairs(spec) {
 		switch key.Value {
 		case "serviceAccount", "serviceAccountName":
 			r.add(Place{Kind: ServiceAccount}, value.Value, spec, key)
@@ -123,18 +125,18 @@ func (r *reader) add(place Place, text string, parent, node *yaml.Node) {
 	for n, role := range r.roles {
 		place.Role = role
 		if n == 0 || r.Fields[len(r.Fields)-1].Key != place.Key() {
-			r.Fields = append(r.Fields, Field{Key: place.Key(), Text: place.FromQuantity(text), Line: node.Line, remove: func() { remove(parent, node) }})
+			r.Fields = append(r.Fields, Field{Key: place.Key(), Text: place.FromQuantity(text), Line: node.Line, Node: node, remove: func() { yamlnode.Remove(parent, node) }})
 		}
 	}
 }
 
 func (r *reader) other(path string, node *yaml.Node) {
-	r.Others = append(r.Others, Field{Key: path, Line: node.Line})
+	r.Others = append(r.Others, Field{Key: path, Line: node.Line, Node: node})
 }
 
 // others lists the fields of a mapping, but for those that are read elsewhere.
 func (r *reader) others(prefix string, mapping *yaml.Node, known ...string) {
-	for key := range pairs(mapping) {
+	for key := range yamlnode.Pairs(mapping) {
 		if !slices.Contains(known, key.Value) {
 			r.other(prefix+key.Value, key)
 		}
@@ -142,13 +144,13 @@ func (r *reader) others(prefix string, mapping *yaml.Node, known ...string) {
 }
 
 func (r *reader) readContainers(list string, containers *yaml.Node) {
-	for _, container := range items(containers) {
-		for _, mount := range items(child(container, "volumeMounts")) {
-			if textOf(mount, "subPath")+textOf(mount, "subPathExpr") == "" {
-				r.MountPaths = append(r.MountPaths, textOf(mount, "mountPath"))
+	for _, container := range yamlnode.Items(containers) {
+		for _, mount := range yamlnode.Items(yamlnode.Child(container, "volumeMounts")) {
+			if yamlnode.Text(mount, "subPath")+yamlnode.Text(mount, "subPathExpr") == "" {
+				r.MountPaths = append(r.MountPaths, yamlnode.Text(mount, "mountPath"))
 			}
 		}
-		if name := textOf(container, "name"); list == "containers" && name == MainContainer {
+		if name := yamlnode.Text(container, "name"); list == "containers" && name == MainContainer {
 			r.readMain(container)
 		} else {
 			r.other("spec."+list+"."+name, container)
@@ -157,7 +159,7 @@ func (r *reader) readContainers(list string, containers *yaml.Node) {
 }
 
 func (r *reader) readMain(container *yaml.Node) {
-	for key, value := range pairs(container) {
+	for key, value := range yamlnode.Pairs(container) {
 		switch key.Value {
 		case "name":
 		case "image":
@@ -166,12 +168,12 @@ func (r *reader) readMain(container *yaml.Node) {
 			r.add(Place{Kind: PullPolicy}, value.Value, container, key)
 		case "resources":
 			r.others(MainContainer+".resources.", value, "requests", "limits")
-			r.readResources(child(value, "requests"), Request)
-			r.readResources(child(value, "limits"), Limit)
+			r.readResources(yamlnode.Child(value, "requests"), Request)
+			r.readResources(yamlnode.Child(value, "limits"), Limit)
 		case "env":
-			for _, variable := range items(value) {
-				if name := textOf(variable, "name"); child(variable, "value") != nil {
-					r.add(Place{Kind: Variable, Name: name}, textOf(variable, "value"), value, variable)
+			for _, variable := range yamlnode.Items(value) {
+				if name := yamlnode.Text(variable, "name"); yamlnode.Child(variable, "value") != nil {
+					r.add(Place{Kind: Variable, Name: name}, yamlnode.Text(variable, "value"), value, variable)
 				} else {
 					r.other(MainContainer+".env."+name, variable)
 				}
@@ -183,58 +185,11 @@ func (r *reader) readMain(container *yaml.Node) {
 }
 
 func (r *reader) readResources(resources *yaml.Node, kind Kind) {
-	for name, quantity := range pairs(resources) {
+	for name, quantity := range yamlnode.Pairs(resources) {
 		place := Place{Kind: kind, Name: name.Value}
 		if sized, hasOption := map[string]Kind{"cpu": CPU, "memory": Memory}[name.Value]; hasOption && kind == Request {
 			place = Place{Kind: sized}
 		}
 		r.add(place, quantity.Value, resources, name)
 	}
-}
-
-// pairs yields the keys and values of a mapping. Any other node has none.
-func pairs(mapping *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
-	return func(yield func(key, value *yaml.Node) bool) {
-		if mapping != nil && mapping.Alias != nil {
-			mapping = mapping.Alias
-		}
-		if mapping == nil || mapping.Kind != yaml.MappingNode {
-			return
-		}
-		for pair := range slices.Chunk(mapping.Content, 2) {
-			if !yield(pair[0], cmp.Or(pair[1].Alias, pair[1])) {
-				return
-			}
-		}
-	}
-}
-
-func items(sequence *yaml.Node) []*yaml.Node {
-	if sequence == nil || sequence.Kind != yaml.SequenceNode {
-		return nil
-	}
-	return sequence.Content
-}
-
-func child(mapping *yaml.Node, name string) *yaml.Node {
-	for key, value := range pairs(mapping) {
-		if key.Value == name {
-			return value
-		}
-	}
-	return nil
-}
-
-func textOf(mapping *yaml.Node, name string) string {
-	return cmp.Or(child(mapping, name), &yaml.Node{}).Value
-}
-
-// named finds the item of a list that has this name.
-func named(sequence *yaml.Node, name string) *yaml.Node {
-	for _, item := range items(sequence) {
-		if textOf(item, "name") == name {
-			return item
-		}
-	}
-	return nil
 }

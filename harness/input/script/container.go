@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -13,9 +14,27 @@ type Container struct {
 	Place     Place
 	Call      string // such as "docker run"
 	Variables []Variable
-	Args      []Word // for the image's entrypoint, such as "taskmanager -Dkey=value"
+	Options   []Option
+	Image     Word   // or, for exec, the container
+	Command   []Word // for the image's entrypoint, such as "taskmanager -Dkey=value"
+	Dir       Word   // the script's working folder
+	Exported  map[string]Word
 	Unread    []Word // files of variables that cannot be read here, and unknown words that stand for options
-	Compose   bool   // a Compose file, which is not read, may set more
+	Compose   bool
+}
+
+// Option is one of the tool's own. A switch has no value.
+type Option struct {
+	Name  string
+	Value Word
+}
+
+// StartsProject reports whether the call starts the services of Compose files.
+func (c Container) StartsProject() bool { return c.Compose && strings.HasSuffix(c.Call, " up") }
+
+// StartsImage reports whether the call makes a container from an image, on this machine.
+func (c Container) StartsImage() bool {
+	return !c.Compose && !strings.HasPrefix(c.Call, "kubectl") && !strings.HasSuffix(c.Call, " exec")
 }
 
 // Variable is an environment variable that a container is given.
@@ -48,7 +67,7 @@ func containerTool(word Word) (string, bool) {
 
 // containerCall reads the arguments of a container tool.
 func (r *reader) containerCall(tool string, args []Word, place Place) {
-	c := &Container{Place: place, Call: tool, Compose: strings.HasSuffix(tool, "compose")}
+	c := &Container{Place: place, Call: tool, Dir: r.state.dir, Compose: strings.HasSuffix(tool, "compose")}
 	verb := ""
 	for verb == "" || verb == "compose" || verb == "container" {
 		args = r.containerOptions(c, args)
@@ -60,6 +79,7 @@ func (r *reader) containerCall(tool string, args []Word, place Place) {
 	}
 	switch {
 	case c.Compose && verb == "up":
+		c.Exported = r.exported(place)
 		r.listContainer(c)
 		return
 	case verb != "run" && verb != "exec" && (verb != "create" || tool == "kubectl"):
@@ -73,14 +93,16 @@ func (r *reader) containerCall(tool string, args []Word, place Place) {
 	if tool == "kubectl" {
 		command = r.containerOptions(c, command)
 	}
-	// Until now, Args held only the value of --entrypoint.
-	c.Args = append(c.Args, command...)
-	runsFlink := r.readInside(c, c.Args)
+	c.Image, c.Command = image, command
+	var entrypoint []Word
+	for _, option := range c.Options {
+		if option.Name == "--entrypoint" && option.Value.Text() != "" {
+			entrypoint = []Word{option.Value}
+		}
+	}
+	runsFlink := r.readInside(c, append(entrypoint, command...))
 	if !runsFlink && image.whollyUnknown() && len(command) > 1 {
 		runsFlink = r.readInside(c, command[1:]) // The unknown word may have been options.
-	}
-	if runsFlink {
-		c.Args = nil // They are listed with the Flink command.
 	}
 	switch {
 	case runsFlink, slices.ContainsFunc(c.Variables, func(v Variable) bool { return namesFlink(v.Name) }):
@@ -120,15 +142,14 @@ func (r *reader) containerOptions(c *Container, args []Word) []Word {
 		if !hasValue && name != "" && len(args) > 0 {
 			value, args = args[0], args[1:]
 		}
+		if name != "" || strings.HasPrefix(text, "--") {
+			c.Options = append(c.Options, Option{Name: cmp.Or(name, strings.SplitN(text, "=", 2)[0]), Value: value})
+		}
 		switch name {
 		case "-e", "--env":
 			r.addVariable(c, value, value.Used)
 		case "--env-file":
 			r.addVariableFile(c, value)
-		case "--entrypoint":
-			if value.Text() != "" {
-				c.Args = []Word{value}
-			}
 		}
 	}
 	return args

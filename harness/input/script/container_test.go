@@ -40,7 +40,7 @@ func TestContainers(t *testing.T) {
 		assert.Equal(t, c.containers, strings.Join(containers, " ; "), c.script)
 		assert.Equal(t, c.commands, spell(found), c.script)
 		for _, command := range found.Commands {
-			assert.True(t, command.InContainer, c.script)
+			assert.NotNil(t, command.Container, c.script)
 			assert.Empty(t, command.Env, c.script)
 		}
 	}

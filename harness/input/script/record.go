@@ -23,7 +23,7 @@ func (r *reader) record(program cmdline.Program, words []Word, place Place) trut
 	c := Command{
 		Program: program, Place: place, Path: words[0], Args: slices.Clone(words[1:]),
 		Env: r.exported(place), Dir: r.state.dir, Conditional: r.doubts > 0, RemovedSessionFile: r.state.removedSessionFile,
-		InContainer: r.container != nil,
+		Container: r.container,
 	}
 	maps.DeleteFunc(c.Env, func(name string, _ Word) bool { return r.container.sets(name) })
 	r.spend(len(r.state.variables) * variableCost)

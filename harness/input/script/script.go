@@ -48,7 +48,7 @@ type Command struct {
 	Env                map[string]Word // what the script exports to it
 	Dir                Word            // its working folder. The script is taken to start in its own
 	Conditional        bool            // whether it runs depends on something unknown. Errors that set -e or set -u stop at do not count
-	InContainer        bool            // it runs in one of the script's Containers, whose variables are not in Env
+	Container          *Container      // the one that it runs in, if any, whose variables are not in Env
 	RemovedSessionFile bool            // the script removed the .yarn-properties file, and started no session since
 }
 

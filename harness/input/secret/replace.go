@@ -44,7 +44,12 @@ func (r *Redactor) Replace(setup experiment.Setup) experiment.Setup {
 	}
 	setup.User, setup.Args, setup.Values, setup.Files = &user, inArgs(setup.Args), slices.Clone(setup.Values), slices.Clone(setup.Files)
 	for i, value := range setup.Values {
-		setup.Values[i].Text = replaced(value.Key, value.Text)
+		token := replaced(value.Key, value.Text)
+		if setup.Values[i].Text = token; token != value.Text {
+			// In a nested file, only the last word of the key stands before the value.
+			given := regexp.MustCompile(`(` + regexp.QuoteMeta(value.Key[strings.LastIndex(value.Key, ".")+1:]) + `[\\"']*\s*[:=][\s\\"']*)` + regexp.QuoteMeta(value.Text) + `([\s\\"']|$)`)
+			setup.Deployment = setup.Deployment.Edited(func(text string) string { return given.ReplaceAllString(text, "${1}"+token+"${2}") })
+		}
 	}
 	for i, file := range setup.Files {
 		edited, err := conffile.Edit([]byte(file.Text), conffile.SyntaxOf(file.Name), func(entry conffile.Entry) (string, bool) {

@@ -102,6 +102,7 @@ type Artefact struct {
 	JDK        string `json:"jdk"`
 	Hadoop     string `json:"hadoop,omitempty"`
 	Kubernetes string `json:"kubernetes,omitempty"`
+	Operator   string `json:"operator,omitempty"` // of Kubernetes
 }
 
 // Record describes one submission. It is written last, so a folder without one counts for nothing.

@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"flinklab/harness/judge/evidence"
+	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 )
 
@@ -123,7 +124,15 @@ func jvmOptions(name, role string, keys ...string) Entry {
 		started, err := s.launch(role)
 		measurement := Measurement{Evidence: []string{started.file}}
 		var offered, beside, present []string
-		for _, value := range slices.Concat(s.Record.Setup.Values, s.Record.Added) {
+		values := slices.Concat(s.Record.Setup.Values, s.Record.Added)
+		// An entrypoint may have written other flags than any layer gave.
+		written, _ := s.ContainerConf(experiment.Role(role))
+		for _, entry := range written {
+			if !slices.ContainsFunc(values, func(v experiment.Value) bool { return v.Key == entry.Key && v.Text == entry.Value }) && slices.Contains(keys, entry.Key) {
+				values = append(values, experiment.Value{Key: entry.Key, Text: entry.Value})
+			}
+		}
+		for _, value := range values {
 			flags := strings.Fields(strings.Trim(value.Text, `"`))
 			if slices.Contains(keys, value.Key) {
 				offered = append(offered, flags...)

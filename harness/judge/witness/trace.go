@@ -9,6 +9,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"flinklab/harness/model/experiment"
 )
 
 // Event is one line of the tracer's output.
@@ -88,7 +90,7 @@ func (s *Evidence) rolesThatRan() []string {
 		return []string{"client"}
 	}
 	roles := []string{"jobmanager"}
-	if setup.Mode.Spec().HasClient() {
+	if setup.Mode.Spec().HasClient() && setup.Deployment.Tool != experiment.KubernetesOperator { // The operator is its own client.
 		roles = append(roles, "client")
 	}
 	if !s.Record.Held {

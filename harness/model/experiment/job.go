@@ -74,12 +74,15 @@ type Job struct {
 // Job describes the setup's job.
 func (s Setup) Job() Job {
 	if s.User == nil {
-		return Job{UserJob: UserJob{SQLClient: len(s.Delivered(InSQLClient)) > 0}, Scripted: true, Composed: true, Shareable: true}
+		return Job{UserJob: UserJob{SQLClient: len(s.Delivered(InSQLClient)) > 0}, Scripted: true, Composed: true, Shareable: !s.Deployment.IsUsed()}
 	}
 	job := Job{UserJob: *s.User, Scripted: s.User.Jar == "" && !s.User.SQLClient && !s.User.NamedInArgs, Needs: map[string]string{
 		"jobmanager.rpc.address": "localhost", "rest.address": "localhost", "taskmanager.host": "localhost",
 		"execution.shutdown-on-application-finish": "false",
 	}}
+	if s.Deployment.Tool != "" { // The containers' own files and names say where the JobManager is.
+		job.Needs = map[string]string{"execution.shutdown-on-application-finish": "false"}
+	}
 	if job.NamedInArgs && !s.Mode.Spec().HasClient() {
 		job.Needs["user.artifacts.base-dir"] = "/tmp/artifacts" // Flink's default lies in the installation, which is read-only
 	}

@@ -89,6 +89,8 @@ const (
 	AsVariable                // one of Flink's environment variables
 	InFile                    // a configuration file
 	InPodTemplate             // a field of the pod template
+	InProperties              // a line of the variable FLINK_PROPERTIES
+	InManifest                // a field of a FlinkDeployment
 )
 
 // ModeSpec describes a mode.

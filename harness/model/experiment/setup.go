@@ -26,6 +26,7 @@ type Setup struct {
 	Exercise    Exercise        `json:"exercise,omitempty"`
 	Environment string          `json:"environment,omitempty"` // "remote" or "local", for the factory that the job calls
 	Platform    PlatformOptions `json:"yarn,omitzero"`         // the name is fixed by the format of evidence
+	Deployment  Deployment      `json:"deployment,omitzero"`
 	Trace       bool            `json:"trace,omitempty"`
 	User        *UserJob        `json:"own,omitempty"` // only Job reads it
 }
@@ -87,6 +88,9 @@ func (s Setup) Delivery(layer setting.Layer) Delivery {
 	if layer == setting.Session && s.Platform.Leftover {
 		return ToClusterCommand
 	}
+	if way, decides := s.Deployment.delivery(layer); decides {
+		return way
+	}
 	return s.Mode.Spec().Layers[layer]
 }
 
@@ -100,13 +104,19 @@ func (s Setup) Lacks() string {
 	spec, onCommandLine := s.Mode.Spec(), len(s.Args) > 0 || s.Action != ""
 	for _, layer := range s.Layers() {
 		way := s.Delivery(layer)
-		if way == Absent {
+		if way == Absent && s.Mode.Spec().Layers[layer] != Absent {
+			return fmt.Sprintf("%s has no layer %s with %s", s.Mode, layer, s.Deployment.Tool.Title())
+		} else if way == Absent {
 			return fmt.Sprintf("%s has no layer %s", s.Mode, layer)
 		}
 		onCommandLine = onCommandLine || way == ToJobCommand || way == AsFlag || way == InSQLClient
 	}
 	switch {
-	case s.Environment != "" && spec.Target != "remote":
+	case s.Deployment.IsUsed() && spec.Platform.Scheduled && !spec.Platform.HasPods:
+		return fmt.Sprintf("%s starts no container from an image", s.Mode)
+	case s.Deployment.Tool == KubernetesOperator && (onCommandLine || len(s.ProgramArgs) > 0):
+		return "the operator has no command line"
+	case s.Environment != "" && (spec.Target != "remote" || s.Deployment.IsUsed()):
 		return fmt.Sprintf("a %s environment is tried in mode standalone only", s.Environment)
 	case s.Environment != "" && onCommandLine:
 		return fmt.Sprintf("Flink refuses a %s environment under bin/flink, so the job is run by java, with no command line", s.Environment)

@@ -26,6 +26,11 @@ const (
 	File        Layer = "file"
 	ClientFile  Layer = "client-file"
 	ClusterFile Layer = "cluster-file"
+
+	Properties       Layer = "properties"
+	Manifest         Layer = "manifest"
+	ManifestConfig   Layer = "manifest-config"
+	OperatorDefaults Layer = "operator-defaults"
 )
 
 // With is a table's WITH option or OPTIONS hint that competes with a Flink option.
@@ -47,7 +52,10 @@ const (
 )
 
 // Layers lists what a scenario can fill, in the order in which reports show them.
-var Layers = []Layer{CLI, Flag, Session, Code, Setter, Operator, Table, Set, Hint, Deploy, PodTemplate, Env, File, ClientFile, ClusterFile}
+var Layers = []Layer{
+	CLI, Flag, Session, Code, Setter, Operator, Table, Set, Hint, Deploy, Manifest, PodTemplate,
+	ManifestConfig, OperatorDefaults, Properties, Env, File, ClientFile, ClusterFile,
+}
 
 // Priority is the published report's label for the layer, P0 to P4. It says nothing of who wins.
 func (l Layer) Priority() string {
@@ -56,9 +64,9 @@ func (l Layer) Priority() string {
 		return "P0"
 	case Code, Setter, Operator, Table, Set, Hint, With:
 		return "P1"
-	case Deploy, PodTemplate:
+	case Deploy, Manifest, PodTemplate:
 		return "P2"
-	case Env, File, ClientFile, ClusterFile, Stock:
+	case ManifestConfig, OperatorDefaults, Properties, Env, File, ClientFile, ClusterFile, Stock:
 		return "P3"
 	case Default:
 		return "P4"
@@ -76,6 +84,11 @@ var rows = append(slices.Insert(slices.Clone(Layers), slices.Index(Layers, Hint)
 
 // IsFile reports whether the layer is a configuration file.
 func (l Layer) IsFile() bool { return l == File || l == ClientFile || l == ClusterFile }
+
+// IsOfOperator reports whether only the Kubernetes operator has the layer.
+func (l Layer) IsOfOperator() bool {
+	return l == Manifest || l == ManifestConfig || l == OperatorDefaults
+}
 
 // IsPerOperator reports whether the layer gives a value to single operators or tables, and not to the whole job.
 func (l Layer) IsPerOperator() bool { return l == Operator || l == With }

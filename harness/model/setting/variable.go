@@ -13,11 +13,25 @@ var Variables = map[string]string{
 	"ROOT_LOG_LEVEL":          "env.log.level",
 }
 
+// PropertiesVariable holds settings, one a line, for the entrypoint of Flink's image.
+const PropertiesVariable = "FLINK_PROPERTIES"
+
+// ImageVariables maps the other variables of that entrypoint to the keys that they are meant for.
+var ImageVariables = map[string]string{
+	"TASK_MANAGER_NUMBER_OF_TASK_SLOTS": "taskmanager.numberOfTaskSlots",
+	"JOB_MANAGER_RPC_ADDRESS":           "jobmanager.rpc.address",
+}
+
+// KeyOfVariable is the key that one of Flink's or its image's variables stands for. It is empty for any other.
+func KeyOfVariable(name string) string { return Variables[name] + ImageVariables[name] }
+
 // VariableFor is the environment variable that stands for a key.
 func VariableFor(key string) (string, bool) {
-	for name, standsFor := range Variables {
-		if standsFor == key {
-			return name, true
+	for _, variables := range []map[string]string{Variables, ImageVariables} {
+		for name, standsFor := range variables {
+			if standsFor == key {
+				return name, true
+			}
 		}
 	}
 	return "", false

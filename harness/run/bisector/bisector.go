@@ -88,7 +88,7 @@ func (b *bisector) prepare(ctx context.Context) (ends [2]string, between []strin
 	if err != nil {
 		return ends, nil, "", err
 	}
-	if err := b.selection.Preflight(l); err != nil {
+	if err := b.selection.Preflight(ctx, l); err != nil {
 		return ends, nil, "", err
 	}
 	first, err := l.Open(ctx, specs[0])

@@ -54,12 +54,13 @@ func (r *Recipe) addStockAndHarness() {
 // addConfs gives a conf folder to each side that has a step.
 func (r *Recipe) addConfs() error {
 	steps := slices.Concat(r.Cluster.Steps, r.Job.Steps)
-	if slices.ContainsFunc(steps, func(step Step) bool { return step.Role == experiment.Client }) {
+	// A client in a container has that container's files.
+	if r.Setup.Deployment.Tool == "" && slices.ContainsFunc(steps, func(step Step) bool { return step.Role == experiment.Client }) {
 		if err := r.addConf(setting.ClientFile, &r.Job, clientConf); err != nil {
 			return err
 		}
 	}
-	if slices.ContainsFunc(steps, func(step Step) bool { return step.Role != experiment.Client }) {
+	if r.Setup.Deployment.Tool != "" || slices.ContainsFunc(steps, func(step Step) bool { return step.Role != experiment.Client }) {
 		return r.addConf(setting.ClusterFile, &r.Cluster, clusterConf)
 	}
 	return nil

@@ -56,12 +56,12 @@ func (r *Recipe) mounts() []sandbox.Mount {
 
 // copyInputs gives the sandbox copies of a user's jars and files, so that the job cannot change the originals.
 func (h *host) copyInputs(ctx context.Context, job experiment.UserJob) error {
-	files := &batch{box: h.box}
+	files := NewBatch(h.box)
 	if job.Jar != "" && !job.NamedInArgs {
-		files.add(ctx, job.Jar, OwnJar, 0)
+		files.Copy(ctx, job.Jar, OwnJar, 0)
 	}
 	for _, lib := range job.Libs {
-		files.add(ctx, lib, libsDir+"/"+filepath.Base(lib), 0)
+		files.Copy(ctx, lib, libsDir+"/"+filepath.Base(lib), 0)
 	}
 	var folders []string
 	for _, shell := range append(slices.Collect(maps.Values(job.ClusterShells)), experiment.Shell{Dir: job.Dir}) {
@@ -75,16 +75,15 @@ func (h *host) copyInputs(ctx context.Context, job experiment.UserJob) error {
 				folders = append(folders, standin.CopyDir+name)
 				return nil
 			}
-			files.add(ctx, name, standin.CopyDir+name, info.Mode()|0o600)
+			files.Copy(ctx, name, standin.CopyDir+name, info.Mode()|0o600)
 			return files.err
 		})
 		if err != nil {
 			return fmt.Errorf("copy %s into the sandbox: %w", root, err)
 		}
 	}
-	files.flush(ctx)
-	if files.err != nil {
-		return files.err
+	if err := files.Flush(ctx); err != nil {
+		return err
 	}
 	if err := h.eachName(ctx, `mkdir -p -- "$@"`, folders); err != nil {
 		return err
@@ -104,37 +103,9 @@ func (h *host) eachName(ctx context.Context, script string, names []string) erro
 	return nil
 }
 
-// batch writes many small files at once, and holds few large ones in memory. It does nothing after its first error.
-type batch struct {
-	box   sandbox.Sandbox
-	files []sandbox.File
-	bytes int
-	err   error
-}
-
-func (b *batch) add(ctx context.Context, host, inside string, mode fs.FileMode) {
-	const enough = 16 << 20
-	if b.err != nil {
-		return
-	}
-	var content []byte
-	content, b.err = os.ReadFile(host)
-	b.files, b.bytes = append(b.files, sandbox.File{Path: inside, Content: content, Mode: mode}), b.bytes+len(content)
-	if b.bytes > enough {
-		b.flush(ctx)
-	}
-}
-
-func (b *batch) flush(ctx context.Context) {
-	if b.err == nil && len(b.files) > 0 {
-		b.err = b.box.Write(ctx, b.files...)
-	}
-	b.files, b.bytes = nil, 0
-}
-
 // writeStandIns makes the files that the setup's stand-ins name.
 func (h *host) writeStandIns(ctx context.Context, setup experiment.Setup) error {
-	text, err := json.Marshal(setup)
+	text, err := json.Marshal([]any{setup, setup.Deployment.Containers, setup.Deployment.Objects})
 	if err != nil || !strings.Contains(string(text), standin.Dir) {
 		return err
 	}

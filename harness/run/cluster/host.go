@@ -78,7 +78,10 @@ func (h *host) begin(ctx context.Context, stage Stage) ([]Step, error) {
 		}
 		step.Env = append([]string{"JAVA_HOME=" + JavaHome}, step.Env...)
 		steps = append(steps, step)
-		h.processes[step.Role] = StartProcess(h.life, h.box, step.Role.Title(), outputs[step.Role], sandbox.Command{Args: step.Args, Env: step.Env, Dir: step.Dir})
+		if step.In == nil {
+			step.In = h.box
+		}
+		h.processes[step.Role] = StartProcess(h.life, step.In, step.Role.Title(), outputs[step.Role], sandbox.Command{Args: step.Args, Env: step.Env, Dir: step.Dir})
 	}
 	return steps, nil
 }

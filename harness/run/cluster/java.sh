@@ -1,12 +1,18 @@
 #!/bin/bash
 # Stands in for java as $JAVA_HOME/bin/java, so it is reached by Flink's scripts and in containers and pods alike.
 # It records how each Flink process was started, and adds the tracer and the tuning, without touching a layer.
-real='' tracer='' held_back='' writes_to='' python_bin='' archived_classpath='' most_taskmanagers=1 most_heap=0
-flags=() tuning=() collector=()
+real='' tracer='' held_back='' writes_to='' python_bin='' archived_classpath='' keeps_conf='' logging='' most_taskmanagers=1 most_heap=0
+flags=() harness=() any_jvm_tuning=() tuning=() collector=()
 declare -A archives
 # shellcheck source=/dev/null
 . "${0%/bin/java}/settings"
 export PATH=${python_bin:+$python_bin:}$PATH
+
+# In a container from an image, that image's Java runs. It may be of any version.
+if [[ -n ${FLINKLAB_IMAGE_JAVA-} ]]; then
+  real=$(readlink -f "$(command -v "$FLINKLAB_IMAGE_JAVA")") tuning=("${any_jvm_tuning[@]}") archives=()
+  [[ -e ${real%/bin/java}/lib/modules ]] || flags=()
+fi
 
 # Sets "fitted" to these options, less those with which a JVM would not start in the sandbox, and with a place for what it writes.
 fit() {
@@ -74,6 +80,14 @@ set +o noclobber
 printf '%s\n' "$@" >"$folder/jvm/$role-$n.args" || exit $disk_is_full
 ((n > 1)) || echo -n $$ >"/tmp/flinklab-$role.pid"
 
+# An entrypoint or an operator has written this file, so only now can it be seen.
+if [[ -n $keeps_conf && $role != launcher ]] && ((n == 1)); then
+  mkdir -p "$folder/$keeps_conf/$role"
+  for name in config.yaml flink-conf.yaml; do
+    [[ ! -e ${FLINK_CONF_DIR-}/$name ]] || cat "$FLINK_CONF_DIR/$name" >"$folder/$keeps_conf/$role/$name"
+  done
+fi
+
 if [[ $role == taskmanager ]] && ((n > most_taskmanagers || heap > most_heap)); then
   echo held >"$folder/jvm/$role-$n.held"
   exec sleep infinity
@@ -84,6 +98,10 @@ if [[ -n ${CONTAINER_ID-} && -n $archive && -n $archived_classpath ]]; then
 fi
 if [[ -n $held_back ]]; then
   fit "${args[@]:0:i}"
+  if [[ -n $logging && $role == *manager ]]; then
+    fitted+=("-Dlog4j.configurationFile=file:$logging" -Dconsole.log.level=ALL)
+    args=("${args[@]:0:i+1}" "${harness[@]}" "${args[@]:i+1}")
+  fi
   set -- "${fitted[@]}" "${args[@]:i}"
 fi
 exec "$real" "${flags[@]}" "${added[@]}" ${tracer:+"-javaagent:$tracer=$folder/trace/$role-$n.jsonl"} "$@"

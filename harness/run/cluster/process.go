@@ -20,7 +20,7 @@ type Process struct {
 }
 
 // StartProcess runs a command in the background. Its output will be saved under the name log.
-func StartProcess(life context.Context, box sandbox.Sandbox, title, log string, command sandbox.Command) *Process {
+func StartProcess(life context.Context, box sandbox.Executor, title, log string, command sandbox.Command) *Process {
 	p := &Process{title: title, log: log, Ended: make(chan struct{})}
 	command.Stderr = &p.Output
 	if command.Stdout == nil {
@@ -61,6 +61,9 @@ func Exited(title string, code int, logs ...string) *evidence.Failure {
 	const diskIsFull = 122 // java.sh could not record the launch
 	if code == diskIsFull {
 		return &evidence.Failure{What: title + " could not start: the sandbox has no space left on device"}
+	}
+	if code == 126 || code == 127 { // A shell's own, and no decision of Flink's.
+		return &evidence.Failure{What: title + " needs a program that is missing or cannot be run", Logs: logs}
 	}
 	if code > 128 && code < 160 {
 		return &evidence.Failure{What: fmt.Sprintf("%s was killed by signal %d", title, code-128)}

@@ -77,6 +77,10 @@ type Step struct {
 	Args []string
 	Env  []string
 	Dir  string
+	// Objects are those that the platform is to create, as JSON, in place of a script.
+	Objects []string
+	// In is where the step runs, if not in the sandbox itself. The platform sets it when it completes the step.
+	In sandbox.Executor `json:"-"`
 }
 
 // NewRecipe works out a submission. With stock, nothing is tuned. An error names a value that Flink cannot be given.
@@ -116,7 +120,7 @@ func (r *Recipe) ClusterKey() string {
 
 // HostKey is equal for submissions that can use one sandbox and its platform.
 func (r *Recipe) HostKey() string {
-	return r.Setup.Mode.Spec().Platform.Name + experiment.Digest([]any{r.Kit.Flink.Digest, r.Setup.Platform.Site, r.Folders})
+	return r.Setup.Mode.Spec().Platform.Name + experiment.Digest([]any{r.Kit.Flink.Digest, r.Setup.Platform.Site, r.Folders, r.Setup.Deployment})
 }
 
 // Step runs a script of bin/ with the configuration of one side.

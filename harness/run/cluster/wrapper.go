@@ -9,6 +9,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"flinklab/harness/input/standin"
+	"flinklab/harness/judge/evidence"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 	"flinklab/harness/provision/kit"
@@ -18,9 +19,12 @@ import (
 //go:embed java.sh
 var javaWrapper []byte
 
+// anyJVMTuning is the part of the tuning that the Java of any image takes.
+var anyJVMTuning = []string{"-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Dlog4j2.disableJmx=true"}
+
 // JVMTuning suits JVMs that live for seconds. A user's own flags come later on the command line, and so win.
 func (r *Recipe) JVMTuning() []string {
-	flags := []string{"-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Dlog4j2.disableJmx=true"}
+	flags := slices.Clone(anyJVMTuning)
 	if r.Kit.Runtime.JDK().Major >= 17 {
 		flags = append(flags, "-XX:CompileThresholdScaling=3", "-XX:C1MaxInlineSize=6", "-XX:C1MaxInlineLevel=2",
 			"-XX:+UnlockDiagnosticVMOptions", "-XX:ArchiveRelocationMode=0")
@@ -36,7 +40,7 @@ const noPluginsDir = sandbox.Work + "/no-plugins"
 
 // withoutPlugins saves shipping and loading the metrics reporters, where no key could switch one on.
 func (r *Recipe) withoutPlugins() bool {
-	return !r.Stock && !r.sweeping && !r.Setup.Trace
+	return !r.Stock && !r.sweeping && !r.Setup.Trace && !r.Setup.Deployment.IsUsed()
 }
 
 // mostTaskManagers is how many TaskManagers may really start. Further ones are granted, and held at their launch.
@@ -68,7 +72,15 @@ func (r *Recipe) wrapperFiles(mostHeap int64) []sandbox.File {
 		set("held_back", standin.HeldBackOptions)
 		set("writes_to", standin.OutputOptions)
 	}
+	if r.Setup.Deployment.IsUsed() {
+		set("keeps_conf", evidence.ContainerDir)
+	}
+	if r.hasUsersContainers() {
+		set("logging", clusterConf+"/log4j-console.properties")
+		setList("harness", r.harnessArgs())
+	}
 	if !r.Stock {
+		setList("any_jvm_tuning", anyJVMTuning)
 		setList("tuning", r.JVMTuning())
 		setList("collector", GarbageCollector)
 		for _, role := range []experiment.Role{experiment.Client, experiment.Session, experiment.JobManager, experiment.TaskManager} {
@@ -107,6 +119,9 @@ func (r *Recipe) tuning() []string {
 	if len(r.ModuleFlags()) > 0 {
 		changes = append(changes, "JVM: the --add-opens and --add-exports of the release's file")
 	}
+	if r.hasUsersContainers() {
+		changes = append(changes, "Flink: the release's own logging configuration, and the layer harness by -D")
+	}
 	if r.Stock {
 		return changes
 	}
@@ -115,7 +130,7 @@ func (r *Recipe) tuning() []string {
 	if r.withoutPlugins() {
 		changes = append(changes, "Flink: no plugins")
 	}
-	if r.archive(experiment.JobManager) != "" {
+	if r.archive(experiment.JobManager) != "" && !r.Setup.Deployment.FromImage {
 		changes = append(changes, "JVM: class-data archives")
 	}
 	return append(changes, r.Tuning...)

@@ -32,6 +32,9 @@ type blameSearch struct {
 }
 
 func findBlame(ctx context.Context, l *lab.Lab, refused experiment.Case, cause witness.Cause) error {
+	if refused.Setup.Deployment.Tool != "" {
+		return nil // No key can be taken out of a user's containers.
+	}
 	k := l.Kit(refused.Flink)
 	s := &blameSearch{lab: l, kit: k, refused: refused, cause: cause, results: map[string]bool{}}
 	isGone := func(without []string) bool { return s.isGone(ctx, without) }

@@ -121,6 +121,7 @@ func (e *Explainer) explain(ctx context.Context, l *lab.Lab) (*Result, error) {
 		return nil, err
 	}
 	l.Secrets().LearnFromUser(brief, job, jobSettings(job.Setup))
+	l.Secrets().LearnDeployment(job.Setup.Deployment)
 	runErr := l.Run(ctx, []experiment.Case{job})
 	folder := evidence.Folder(l.Folder())
 	if folder == "" {
@@ -148,6 +149,9 @@ type questions func(*kit.Kit, *ask.Classes, experiment.Case, explain.Brief) erro
 // prepare gets the Flink, asks its classes how they read the inputs, and makes the case.
 // With further questions for the classes, the case is not to be run, so what only a run needs may be missing.
 func (e *Explainer) prepare(ctx context.Context, l *lab.Lab, further questions) (job experiment.Case, brief explain.Brief, err error) {
+	if err := e.submission.ChooseFlink(l.Images(ctx)); err != nil {
+		return job, brief, e.inputError(err)
+	}
 	spec, needs := cmp.Or(e.submission.Flink, e.options.DefaultFlink), e.submission.Needs()
 	platforms := slices.DeleteFunc(slices.Clone(needs.Modes), func(mode experiment.Mode) bool { return further != nil && mode.Spec().Platform.Mentions == nil })
 	if err := l.Preflight([]string{spec}, platforms...); err != nil {

@@ -21,6 +21,9 @@ func (e *Explainer) checkSave() error {
 	if save == "" {
 		return nil
 	}
+	if len(e.options.Files) > 0 {
+		return explain.ErrNoScenario
+	}
 	if _, err := os.Stat(save); err == nil {
 		return fmt.Errorf("--save %s exists, and flinklab overwrites no file of yours; name a new one", save)
 	}

@@ -19,14 +19,24 @@ const mostWords = 2000
 // secretLikeWord matches a word that has both letters and digits, or a long number.
 var secretLikeWord = regexp.MustCompile(`[\w+/.~-]*(?:[A-Za-z]\d|\d[A-Za-z])[\w+/.~-]*|\d{6,}`)
 
+// flinksOwn matches the files of a mounted conf folder. Its settings are learnt as such, and its logging files have the words of every log.
+var flinksOwn = regexp.MustCompile(`^(config\.yaml|flink-conf\.yaml|log4j.*|logback.*)$`)
+
 // jobSettings reads the small text files among those that the sandbox gets copies of, since the job may print what is in them.
 // Of a file of settings every value is learnt, and of any other the words that could be a secret.
 func jobSettings(setup experiment.Setup) experiment.UserJob {
 	files, words := map[string]string{}, map[string]bool{}
-	for _, root := range setup.Job().Copies {
+	roots := slices.Clone(setup.Job().Copies)
+	for _, c := range setup.Deployment.Containers {
+		for _, mount := range c.Mounts {
+			roots = append(roots, mount.Host)
+		}
+	}
+	slices.Sort(roots)
+	for _, root := range slices.Compact(roots) {
 		// The copying reports what cannot be read.
 		_ = standin.Walk(root, func(name string, info fs.FileInfo) error {
-			if !info.Mode().IsRegular() || info.Size() > conffile.MaxSize {
+			if !info.Mode().IsRegular() || info.Size() > conffile.MaxSize || flinksOwn.MatchString(info.Name()) && !slices.Contains(setup.Job().Copies, root) {
 				return nil
 			}
 			text, _ := os.ReadFile(name)

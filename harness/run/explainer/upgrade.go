@@ -99,6 +99,7 @@ func (u *upgrader) runOld(ctx context.Context) error {
 	}
 	u.pair.Own, u.pair.Before = before.Explanation, before.Explanation
 	u.out.Tool, u.out.Command, u.out.Artefacts, u.out.Assumptions, u.out.JobNotRun = before.Tool, before.Command, before.Artefacts, before.Assumptions, before.JobNotRun
+	u.out.ImageNotRun = before.ImageNotRun
 	return nil
 }
 

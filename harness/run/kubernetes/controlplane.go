@@ -15,15 +15,15 @@ import (
 	"k8s.io/client-go/util/keyutil"
 
 	"flinklab/harness/input/standin"
+	"flinklab/harness/model/experiment"
 	"flinklab/harness/run/cluster"
 	"flinklab/harness/run/sandbox"
 )
 
 const (
-	stateDir  = sandbox.Work + "/kubernetes"
-	hostsFile = stateDir + "/hosts"
-	loopback  = "127.0.0.1"
-	apiPort   = "6443"
+	stateDir = sandbox.Work + "/kubernetes"
+	loopback = "127.0.0.1"
+	apiPort  = "6443"
 )
 
 // credentials are made for one sandbox.
@@ -65,7 +65,6 @@ func (c credentials) files() []sandbox.File {
 		{Path: stateDir + "/tokens.csv", Content: []byte(c.token + ",admin,admin,system:masters\n")},
 		{Path: stateDir + "/audit.yaml", Content: []byte(auditPolicy)},
 		{Path: standin.Kubeconfig, Content: fmt.Appendf(nil, kubeconfigText, standin.KubeContext, net.JoinHostPort(loopback, apiPort), stateDir, c.token)},
-		hosts(nil),
 	}
 }
 
@@ -83,9 +82,17 @@ var (
 		--enable-admission-plugins=NamespaceAutoProvision --disable-admission-plugins=NamespaceLifecycle,ServiceAccount,Priority,RuntimeClass
 		--enable-priority-and-fairness=false --profiling=false --audit-policy-file=` + stateDir + `/audit.yaml --audit-log-path=-`)
 
-	controllersCommand = strings.Fields(programsDir + `/kube-controller-manager --kubeconfig=` + standin.Kubeconfig + ` --controllers=deployment,replicaset,garbagecollector
+	controllersCommand = strings.Fields(programsDir + `/kube-controller-manager --kubeconfig=` + standin.Kubeconfig + `
 		--leader-elect=false --secure-port=0 --feature-gates=AllBeta=false --kube-api-qps=1000 --kube-api-burst=1000`)
 )
+
+// controllersFor lists the controllers that make the pods of a tool.
+func controllersFor(tool experiment.Tool) string {
+	if tool == experiment.PlainManifests {
+		return "--controllers=deployment,replicaset,statefulset,job,garbagecollector"
+	}
+	return "--controllers=deployment,replicaset,garbagecollector"
+}
 
 // followAudit passes on the API server's words on each pod that it rejects.
 func followAudit(log io.Reader, rejected func(message string)) {

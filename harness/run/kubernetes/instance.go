@@ -13,6 +13,7 @@ import (
 	"flinklab/harness/input/standin"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/run/cluster"
+	"flinklab/harness/run/container"
 	"flinklab/harness/run/sandbox"
 )
 
@@ -33,6 +34,10 @@ type instance struct {
 
 // Start implements cluster.Platform.
 func (Platform) Start(life context.Context, box sandbox.Sandbox, r *cluster.Recipe) (cluster.Instance, error) {
+	return start(life, box, r)
+}
+
+func start(life context.Context, box sandbox.Sandbox, r *cluster.Recipe) (*instance, error) {
 	c, err := newCredentials()
 	if err != nil {
 		return nil, err
@@ -53,9 +58,12 @@ func (Platform) Start(life context.Context, box sandbox.Sandbox, r *cluster.Reci
 	if err != nil {
 		return nil, err
 	}
-	k.node = newNode(life, box, k.api, c, r.Folders)
+	k.node = newNode(life, box, k.api, c, r)
+	if err := k.node.runner.Resolve(); err != nil {
+		return nil, err
+	}
 	go k.finishStart()
-	go sandbox.TrimLogs(life, box, evidence.LogEnd, podLogDir)
+	go sandbox.TrimLogs(life, box, evidence.LogEnd, container.LogDir)
 	return k, nil
 }
 
@@ -67,11 +75,17 @@ func (k *instance) finishStart() {
 	}) {
 		return
 	}
-	k.mutex.Lock()
-	k.processes = append(k.processes, cluster.StartProcess(k.life, k.box, "the controller manager", "logs/kube-controller-manager.log", sandbox.Command{Args: controllersCommand}))
-	k.mutex.Unlock()
+	controllers := append(slices.Clip(controllersCommand), controllersFor(k.node.recipe.Setup.Deployment.Tool))
+	k.startProcess("the controller manager", "logs/kube-controller-manager.log", sandbox.Command{Args: controllers})
 	go k.until(func() bool { k.node.watchPods(); return false })
 	k.ready.Store(true)
+}
+
+// startProcess starts a process that has to stay up as long as the control plane.
+func (k *instance) startProcess(title, log string, command sandbox.Command) {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	k.processes = append(k.processes, cluster.StartProcess(k.life, k.box, title, log, command))
 }
 
 // until calls done again and again. It reports false if the sandbox ends first.
@@ -101,10 +115,10 @@ func (k *instance) Ready() error {
 	return nil
 }
 
-// Complete gives the step the sandbox's kubeconfig. Pods get the installation that the step has.
+// Complete gives the step the sandbox's kubeconfig. Pods get the plugins that the step has.
 func (k *instance) Complete(step cluster.Step) cluster.Step {
 	k.node.setImageEnv(slices.DeleteFunc(slices.Clone(step.Env), func(variable string) bool {
-		return !strings.HasPrefix(variable, "FLINK_LIB_DIR=") && !strings.HasPrefix(variable, "FLINK_PLUGINS_DIR=")
+		return !strings.HasPrefix(variable, "FLINK_PLUGINS_DIR=")
 	}))
 	step.Env = append(slices.Clip(step.Env), "KUBECONFIG="+standin.Kubeconfig)
 	return step

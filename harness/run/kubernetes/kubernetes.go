@@ -3,7 +3,6 @@ package kubernetes
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,6 +15,7 @@ import (
 	"flinklab/harness/provision/dist"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/cluster"
+	"flinklab/harness/run/container"
 	"flinklab/harness/run/sandbox"
 )
 
@@ -36,9 +36,11 @@ func (Platform) Preflight(store dist.Store) error {
 
 // Equip adds the programs of the control plane.
 func (Platform) Equip(ctx context.Context, workshop kit.Workshop, k *kit.Kit) error {
-	const firstWithHostsFile = 9
-	if major := k.Runtime.JDK().Major; major < firstWithHostsFile {
-		return fmt.Errorf("the Kubernetes modes need Java 11 or newer, and the JDK is Java %d; choose another with --java-home or --image", major)
+	if _, equipped := k.Addons[experiment.Kubernetes.Name]; equipped { // for another tool
+		return nil
+	}
+	if err := container.CheckJava(k); err != nil {
+		return err
 	}
 	programs, err := workshop.Store.Kubernetes(ctx)
 	if err != nil {
@@ -66,8 +68,7 @@ var clientClasses = regexp.MustCompile(`^org\.apache\.flink\.kubernetes\.([a-zA-
 // Compose submits through bin/flink. A session is started first.
 func (Platform) Compose(r *cluster.Recipe) error {
 	spec := r.Setup.Mode.Spec()
-	r.JVMFlags = []string{"-Djdk.net.hosts.file=" + hostsFile}
-	r.Tuning = append(r.Tuning, "Kubernetes: a node of flinklab's runs each pod without its image, and enforces no limit")
+	preparePods(r)
 	if r.Setup.Job().Composed {
 		r.Harness[spec.Platform.SessionKey] = clusterID
 	}
@@ -78,8 +79,16 @@ func (Platform) Compose(r *cluster.Recipe) error {
 	} else {
 		r.AddClient(r.Kit.Release.ApplicationAction(), spec.Target)
 	}
-	r.Folders = foldersFor(r.Setup)
 	return addTemplates(r)
+}
+
+func preparePods(r *cluster.Recipe) {
+	how := "without its image"
+	if r.Setup.Deployment.FromImage {
+		how = "from an image that is at hand"
+	}
+	r.Tuning = append(r.Tuning, "Kubernetes: a node of flinklab's runs each pod "+how+", and enforces no limit")
+	container.Prepare(r, mountPathsOf(r.Setup))
 }
 
 // sharedNamespace gives the namespace that one of a session's two commands names to the other, where flinklab writes that one.
@@ -104,11 +113,11 @@ func sharedNamespace(r *cluster.Recipe) (forSession, forClient []string) {
 
 // addTemplates writes the layer pod-template. A user's own templates are among the copies of their files.
 func addTemplates(r *cluster.Recipe) error {
-	if !r.Setup.Job().Composed || !slices.Contains(r.Setup.Layers(), setting.PodTemplate) {
+	if !r.Setup.Job().Composed || !hasTemplates(r.Setup) {
 		return nil
 	}
 	for _, role := range podtemplate.Roles {
-		text, err := podtemplate.Render(podtemplate.For(role, r.Setup.Files), role, r.Setup.Delivered(experiment.InPodTemplate))
+		text, err := templateOf(r, role)
 		if err != nil {
 			return err
 		}
@@ -117,4 +126,17 @@ func addTemplates(r *cluster.Recipe) error {
 		r.Harness[podtemplate.FileKey+"."+string(role)] = file.Path
 	}
 	return nil
+}
+
+func hasTemplates(setup experiment.Setup) bool {
+	return slices.Contains(setup.Layers(), setting.PodTemplate) || slices.Contains(setup.Layers(), setting.Properties)
+}
+
+// templateOf is the template of one of a scenario's pods, with the layer properties as a variable.
+func templateOf(r *cluster.Recipe, role experiment.Role) ([]byte, error) {
+	values := r.Setup.Delivered(experiment.InPodTemplate)
+	if properties := r.Properties(role); properties != "" {
+		values = append(values, experiment.Value{Key: podtemplate.Place{Kind: podtemplate.Variable, Role: role, Name: setting.PropertiesVariable}.Key(), Text: properties})
+	}
+	return podtemplate.Render(podtemplate.For(role, r.Setup.Files), role, values)
 }

@@ -3,19 +3,18 @@ package kubernetes
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"flinklab/harness/judge/evidence"
+	"flinklab/harness/model/experiment"
 	"flinklab/harness/run/cluster"
+	"flinklab/harness/run/container"
 	"flinklab/harness/run/sandbox"
 )
 
@@ -25,7 +24,7 @@ type node struct {
 	box         sandbox.Sandbox
 	api         api
 	credentials credentials
-	folders     []string // the writable ones, which can hold volumes
+	recipe      *cluster.Recipe // the first in this sandbox
 
 	mutex    sync.Mutex
 	draining bool
@@ -36,15 +35,14 @@ type node struct {
 
 // current is what the node knows of the cluster that it runs.
 type current struct {
-	pods    []*pod
-	logs    []*cluster.Process
-	notes   []string
-	failed  *evidence.Failure
-	written map[string]string // the files that all pods share, by their paths
+	runner *container.Runner
+	pods   []*pod
+	logs   []*cluster.Process
+	failed *evidence.Failure
 }
 
-func newNode(life context.Context, box sandbox.Sandbox, client api, c credentials, folders []string) *node {
-	return &node{life: life, box: box, api: client, credentials: c, folders: folders, gone: map[types.UID]bool{}, current: current{written: map[string]string{}}}
+func newNode(life context.Context, box sandbox.Sandbox, client api, c credentials, r *cluster.Recipe) *node {
+	return &node{life: life, box: box, api: client, credentials: c, recipe: r, gone: map[types.UID]bool{}, current: current{runner: container.NewRunner(life, box, r)}}
 }
 
 // watchPods follows the API server until it ends the watch. A new watch starts with every pod that exists.
@@ -124,15 +122,6 @@ func (n *node) setImageEnv(variables []string) {
 	n.imageEnv = variables
 }
 
-// note tells of something in a pod that the node cannot honour.
-func (n *node) note(format string, args ...any) {
-	n.mutex.Lock()
-	defer n.mutex.Unlock()
-	if text := "not tested: " + fmt.Sprintf(format, args...); !slices.Contains(n.notes, text) {
-		n.notes = append(n.notes, text)
-	}
-}
-
 // fail keeps the first failure, since the others follow from it.
 func (n *node) fail(failure *evidence.Failure) {
 	n.mutex.Lock()
@@ -157,24 +146,7 @@ func (n *node) collect(to cluster.Collector) {
 	for _, process := range n.logs {
 		to.SaveOutput(process)
 	}
-	for _, note := range n.notes {
-		to.Note(note)
-	}
-}
-
-// writeShared writes the files whose content is not yet there, so that no running process finds one half written.
-func (n *node) writeShared(files ...sandbox.File) error {
-	n.mutex.Lock()
-	files = slices.DeleteFunc(files, func(file sandbox.File) bool {
-		earlier, written := n.written[file.Path]
-		n.written[file.Path] = string(file.Content)
-		return written && earlier == string(file.Content)
-	})
-	n.mutex.Unlock()
-	if len(files) == 0 {
-		return nil
-	}
-	return n.box.Write(n.life, files...)
+	n.runner.Collect(to)
 }
 
 // drain kills every pod and empties the volumes. The node then starts nothing until reopen.
@@ -189,7 +161,7 @@ func (n *node) drain() error {
 	for _, p := range running {
 		<-p.ended
 	}
-	return n.shell(`for folder; do chmod -R u+w "$folder" && find "$folder" -mindepth 1 -delete || exit; done`, n.folders...)
+	return n.runner.Shell(`for folder; do chmod -R u+w "$folder" && find "$folder" -mindepth 1 -delete || exit; done`, n.recipe.Folders...)
 }
 
 func (n *node) disown(object types.UID) {
@@ -201,24 +173,28 @@ func (n *node) disown(object types.UID) {
 func (n *node) reopen() {
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
-	n.draining, n.current = false, current{written: map[string]string{}}
+	n.draining, n.current = false, current{runner: container.NewRunner(n.life, n.box, n.recipe)}
 }
 
-// shell runs a script of the node's own. Text from a pod goes only into its arguments.
-func (n *node) shell(script string, args ...string) error {
-	var output strings.Builder
-	code, err := n.box.Exec(n.life, sandbox.Command{Args: append([]string{"bash", "-c", script, "node"}, args...), Stderr: &output})
-	if err == nil && code != 0 {
-		return errors.New(strings.TrimSpace(output.String()))
+// resolveServices makes the names of the Services resolve.
+func (n *node) resolveServices(ctx context.Context, runner *container.Runner) error {
+	found, err := n.api.list(ctx, services)
+	var names []string
+	for _, service := range found {
+		inNamespace := service.GetName() + "." + service.GetNamespace()
+		names = append(names, service.GetName(), inNamespace, inNamespace+".svc", inNamespace+".svc.cluster.local")
 	}
-	return err
+	return errors.Join(err, runner.Resolve(names...))
 }
 
-// hosts makes the names of Services resolve in every JVM.
-func hosts(services []unstructured.Unstructured) sandbox.File {
-	text := loopback + " localhost\n"
-	for _, service := range services {
-		text += fmt.Sprintf("%s %s %[2]s.%[3]s %[2]s.%[3]s.svc %[2]s.%[3]s.svc.cluster.local\n", loopback, service.GetName(), service.GetNamespace())
+// containerOf is the main container of a role, or nil while there is none.
+func (n *node) containerOf(role experiment.Role) *container.Container {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	for _, p := range n.pods {
+		if p.role() == role && p.running != nil {
+			return p.running
+		}
 	}
-	return sandbox.File{Path: hostsFile, Content: []byte(text)}
+	return nil
 }

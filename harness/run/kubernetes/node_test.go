@@ -14,20 +14,6 @@ func TestReferencesAreExpandedAsByAKubelet(t *testing.T) {
 	}
 }
 
-func TestAVolumeNeverHidesWhatTheSandboxNeeds(t *testing.T) {
-	for mountPath, want := range map[string]string{
-		"/opt/flink/usrlib/": "/opt/flink/usrlib", "/data/a/b": "/data", "/etc/secrets": "/etc/secrets", "data": "/data",
-		"/": "", "/opt": "", "/etc": "", "/opt/flink": "", "/opt/flink/lib/a.jar": "", "/opt/flink/x/../bin": "", "/usr/share/a": "",
-		"/tmp": "", "/work/a": "", "/opt/kubernetes": "", "/opt/flinklab/jobs": "", "/proc/1": "", "/etc/localtime": "", "/etc/krb5.conf": "",
-	} {
-		folder, free := folderFor(mountPath)
-		assert.Equal(t, want != "", free, mountPath)
-		if free {
-			assert.Equal(t, want, folder)
-		}
-	}
-}
-
 func TestOnlyAnInvalidPodCountsAsRejected(t *testing.T) {
 	var messages []string
 	followAudit(strings.NewReader(`{"responseStatus":{"code":201}}

@@ -1,6 +1,7 @@
 package kubernetes
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,6 +18,7 @@ import (
 	"flinklab/harness/input/podtemplate"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/run/container"
 )
 
 const nodeName = "flinklab"
@@ -23,7 +26,10 @@ const nodeName = "flinklab"
 // pod is one pod on the node.
 type pod struct {
 	*corev1.Pod
-	node *node
+	node   *node
+	runner *container.Runner
+	// running is the main container, once it has been created. The node's mutex guards it.
+	running *container.Container
 	// number counts the pods of its role that were let run, from 1. The node's mutex guards it.
 	number int
 
@@ -34,7 +40,7 @@ type pod struct {
 }
 
 func startPod(n *node, object *corev1.Pod) *pod {
-	p := &pod{Pod: object.DeepCopy(), node: n, ended: make(chan struct{})}
+	p := &pod{Pod: object.DeepCopy(), node: n, runner: n.runner, ended: make(chan struct{})}
 	p.alive, p.kill = context.WithCancel(n.life)
 	p.wanted, p.delete = context.WithCancel(p.alive)
 	go func() {
@@ -44,7 +50,9 @@ func startPod(n *node, object *corev1.Pod) *pod {
 	return p
 }
 
-func (p *pod) role() experiment.Role { return experiment.Role(p.Labels["component"]) }
+func (p *pod) role() experiment.Role {
+	return experiment.Role(cmp.Or(p.Annotations[experiment.RoleAnnotation], p.Labels["component"]))
+}
 
 func (p *pod) isRunning() bool {
 	select {
@@ -57,7 +65,8 @@ func (p *pod) isRunning() bool {
 
 // main is the container that Flink runs in.
 func (p *pod) main() corev1.Container {
-	at := slices.IndexFunc(p.Spec.Containers, func(c corev1.Container) bool { return c.Name == podtemplate.MainContainer })
+	name := cmp.Or(p.node.recipe.Setup.Deployment.Containers[p.role()].Name, podtemplate.MainContainer)
+	at := slices.IndexFunc(p.Spec.Containers, func(c corev1.Container) bool { return c.Name == name })
 	return p.Spec.Containers[max(0, at)]
 }
 
@@ -80,7 +89,7 @@ func (p *pod) run() error {
 		}
 	}
 	p.noteWhatIsIgnored()
-	if err := p.prepareVolumes(); err != nil {
+	if err := p.node.resolveServices(p.wanted, p.runner); err != nil {
 		return err
 	}
 	for _, container := range p.Spec.InitContainers {
@@ -88,7 +97,18 @@ func (p *pod) run() error {
 			return err
 		}
 	}
-	process, err := p.start(p.main(), p.role().Title()+"'s pod", p.log())
+	main, err := p.create(p.main())
+	if err != nil {
+		return err
+	}
+	p.node.mutex.Lock()
+	p.running = main
+	p.node.mutex.Unlock()
+	if p.role() == experiment.Client { // Its command is a step, which runs when the cluster is up.
+		<-p.wanted.Done()
+		return nil
+	}
+	process, err := p.start(p.wanted, main, p.role().Title()+"'s pod", p.log())
 	if err != nil {
 		return err
 	}
@@ -101,13 +121,22 @@ func (p *pod) run() error {
 var needsOutside = regexp.MustCompile(`(?i): (command )?not found|No such file or directory|Read-only file system|` +
 	`resolve host|name resolution|Name or service not known|bad address|Network is unreachable`)
 
+// initTime is how long an init container may take. One that waits for another service would wait for ever.
+const initTime = 10 * time.Second
+
 func (p *pod) runInit(container corev1.Container) error {
 	if len(container.Command) == 0 || container.RestartPolicy != nil {
-		p.node.note("the init container %s is a sidecar, or runs its image's entrypoint, and was not started", container.Name)
+		p.runner.Note("the init container %s is a sidecar, or runs its image's entrypoint, and was not started", container.Name)
 		return nil
 	}
 	log := strings.TrimSuffix(p.log(), ".log") + "-" + container.Name + ".log"
-	process, err := p.start(container, "the init container "+container.Name+" of "+p.role().Title()+"'s pod", log)
+	created, err := p.create(container)
+	if err != nil {
+		return err
+	}
+	limited, cancel := context.WithTimeout(p.wanted, initTime)
+	defer cancel()
+	process, err := p.start(limited, created, "the init container "+container.Name+" of "+p.role().Title()+"'s pod", log)
 	if err != nil {
 		return err
 	}
@@ -115,10 +144,13 @@ func (p *pod) runInit(container corev1.Container) error {
 	output, _ := process.Output.Text()
 	switch {
 	case process.Succeeded():
-		return p.keepVolumes(container)
+		return created.Close()
+	case limited.Err() != nil:
+		p.runner.Note("the init container %s had not ended after %s, and the pod went on without it", container.Name, initTime)
+		return created.Close()
 	case needsOutside.Match(output):
-		p.node.note("the init container %s failed for want of its image or a network, as its log suggests, and the pod went on without it", container.Name)
-		return nil
+		p.runner.Note("the init container %s failed for want of its image or a network, as its log suggests, and the pod went on without it", container.Name)
+		return created.Close()
 	}
 	// The sandbox's programs stand in for those of its image, so this is no answer of Flink's.
 	failure := process.Failure()
@@ -129,11 +161,12 @@ func (p *pod) runInit(container corev1.Container) error {
 func (p *pod) noteWhatIsIgnored() {
 	for _, container := range p.Spec.Containers {
 		if container.Name != p.main().Name {
-			p.node.note("the sidecar %s was not started", container.Name)
+			p.runner.Note("the sidecar %s was not started", container.Name)
 		}
 	}
-	if main := p.main(); main.LivenessProbe != nil || main.ReadinessProbe != nil || main.StartupProbe != nil || main.Lifecycle != nil {
-		p.node.note("probes and lifecycle hooks were not run")
+	// A user's manifests have a line for each of these, and the operator adds a probe of its own.
+	if main := p.main(); p.node.recipe.Setup.Deployment.Tool == "" && (cmp.Or(main.LivenessProbe, main.ReadinessProbe, main.StartupProbe) != nil || main.Lifecycle != nil) {
+		p.runner.Note("probes and lifecycle hooks were not run")
 	}
 }
 

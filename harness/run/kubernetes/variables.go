@@ -12,12 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"flinklab/harness/input/standin"
-	"flinklab/harness/provision/kit"
-	"flinklab/harness/run/cluster"
 )
-
-// podLogDir takes the copy of its log that a process writes beside its output.
-const podLogDir = cluster.PlatformDir + "/log"
 
 // variables resolves a container's own variables as a kubelet does: sources first, then the list in its order.
 func (p *pod) variables(container corev1.Container) (map[string]string, error) {
@@ -104,27 +99,13 @@ func expand(text string, variables map[string]string) string {
 	})
 }
 
-// environment is that of the image, then the container's variables, then those without which the sandbox could not run it.
+// environment has the variables that a kubelet gives every container, and then the container's own.
 func (p *pod) environment(variables map[string]string) []string {
 	p.node.mutex.Lock()
-	all := slices.Concat(p.node.imageEnv, []string{
-		"FLINK_LOG_DIR=" + podLogDir, "HOSTNAME=" + p.Name, "KUBERNETES_SERVICE_HOST=" + loopback, "KUBERNETES_SERVICE_PORT=" + apiPort,
-	})
+	all := slices.Concat(p.node.imageEnv, []string{"HOSTNAME=" + p.Name, "KUBERNETES_SERVICE_HOST=" + loopback, "KUBERNETES_SERVICE_PORT=" + apiPort})
 	p.node.mutex.Unlock()
-	own := map[string]string{
-		"JAVA_HOME": cluster.JavaHome, "FLINK_HOME": kit.FlinkHome, "PATH": kit.FlinkHome + "/bin:" + cluster.JavaHome + "/bin:/usr/local/bin:/usr/bin:/bin",
-	}
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		if own[name] != "" && own[name] != variables[name] {
-			p.node.note("the sandbox has its own %s, in place of the pod's", name)
-		}
-		if standin.IsForEntrypoint(name) {
-			p.node.note("%s is for the image's entrypoint, which was not run", name)
-		}
 		all = append(all, name+"="+variables[name])
-	}
-	for name, value := range own {
-		all = append(all, name+"="+value)
 	}
 	return all
 }

@@ -8,20 +8,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"flinklab/harness/input/podtemplate"
-	"flinklab/harness/input/standin"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 	"flinklab/harness/provision/kit"
-	"flinklab/harness/run/cluster"
-	"flinklab/harness/run/sandbox"
 )
-
-// The node has no privilege to mount anything. So the sandbox starts with a writable folder wherever a volume will be wanted,
-// and the node copies each volume there.
 
 const serviceAccountDir = "/var/run/secrets/kubernetes.io/serviceaccount"
 
@@ -30,23 +25,8 @@ var flinksMountPaths = []string{
 	kit.FlinkHome + "/conf", kit.FlinkHome + "/pod-template", kit.FlinkHome + "/artifacts", "/opt/kerberos/kerberos-keytab", serviceAccountDir,
 }
 
-var (
-	besideInstallation = regexp.MustCompile(`^` + kit.FlinkHome + `/([^/]+)`)
-	fileInEtc          = regexp.MustCompile(`^/etc/(hosts|hostname|passwd|group|localtime|timezone|machine-id|os-release|profile|environment|.*\..*)$`)
-)
-
-// folderFor is the writable folder that a mount path needs. It reports false for a path that the sandbox needs for itself.
-func folderFor(mountPath string) (string, bool) {
-	mountPath = path.Join("/", mountPath)
-	if match := besideInstallation.FindStringSubmatch(mountPath); match != nil {
-		return match[0], !slices.Contains([]string{"bin", "lib", "opt", "plugins"}, match[1])
-	}
-	folder, free := standin.LinkFolder(mountPath + "/")
-	return folder, free && !fileInEtc.MatchString(folder) && !slices.Contains([]string{sandbox.Work, "/tmp", programsDir}, folder)
-}
-
-// foldersFor lists the writable folders that the pods of a setup need.
-func foldersFor(setup experiment.Setup) []string {
+// mountPathsOf lists where the pods of a setup will have volumes.
+func mountPathsOf(setup experiment.Setup) []string {
 	mountPaths := slices.Clone(flinksMountPaths)
 	for _, value := range setup.Values {
 		switch value.Key {
@@ -65,14 +45,12 @@ func foldersFor(setup experiment.Setup) []string {
 			mountPaths = append(mountPaths, template.MountPaths...)
 		}
 	}
-	var folders []string
-	for _, mountPath := range mountPaths {
-		if folder, free := folderFor(mountPath); free {
-			folders = append(folders, folder)
+	for _, object := range setup.Deployment.Objects {
+		for _, found := range gjson.Get(object, "@dig:mountPath").Array() {
+			mountPaths = append(mountPaths, found.String())
 		}
 	}
-	slices.Sort(folders)
-	return slices.Compact(folders)
+	return mountPaths
 }
 
 // madeByFlink matches the objects that Flink creates a moment after the Deployment that names them.
@@ -93,7 +71,7 @@ func (p *pod) data(kind resource, name string) (map[string][]byte, error) {
 		return !isComing || !apierrors.IsNotFound(err)
 	})
 	if apierrors.IsNotFound(err) && !isComing {
-		p.node.note("%s/%s is not in the sandbox, so it counts as empty, and a variable from it has a placeholder", kind.name, name)
+		p.runner.Note("%s/%s is not in the sandbox, so it counts as empty, and a variable from it has a placeholder", kind.name, name)
 		return nil, nil
 	}
 	data := map[string][]byte{}
@@ -105,100 +83,60 @@ func (p *pod) data(kind resource, name string) (map[string][]byte, error) {
 	return data, err
 }
 
-// volumeDir is where a volume's files lie, apart from any mount path.
-func (p *pod) volumeDir(name string) string {
-	return path.Join(cluster.PlatformDir, "pods", string(p.UID), name)
+// mounts gives a container its volumes and its service account.
+func (p *pod) mounts(wanted corev1.Container, variables map[string]string) ([]experiment.Mount, error) {
+	credentials := p.node.credentials
+	mounts := []experiment.Mount{{Volume: string(p.UID), Target: serviceAccountDir, ReadOnly: true, Texts: map[string]string{
+		"token": credentials.token, "ca.crt": string(credentials.certificate), "namespace": p.Namespace,
+	}}}
+	for _, at := range wanted.VolumeMounts {
+		mount := experiment.Mount{
+			Volume: string(p.UID) + "/" + at.Name, SubPath: at.SubPath + expand(at.SubPathExpr, variables), Target: at.MountPath, ReadOnly: at.ReadOnly, Texts: map[string]string{},
+		}
+		for _, volume := range p.Spec.Volumes {
+			if volume.Name != at.Name {
+				continue
+			}
+			if err := p.fill(&mount, volume); err != nil {
+				return nil, err
+			}
+		}
+		mounts = append(mounts, mount)
+	}
+	return mounts, nil
 }
 
-const serviceAccountVolume = "service.account" // No volume of a pod's can have this name.
-
-// prepareVolumes writes the pod's volumes and its service account, and makes the names of Services resolve.
-func (p *pod) prepareVolumes() error {
-	var files []sandbox.File
-	add := func(volume string, data map[string][]byte, items []corev1.KeyToPath) {
+func (p *pod) fill(mount *experiment.Mount, volume corev1.Volume) error {
+	add := func(kind resource, name string, items []corev1.KeyToPath) error {
+		data, err := p.data(kind, name)
 		for key, content := range data {
 			at := slices.IndexFunc(items, func(item corev1.KeyToPath) bool { return item.Key == key })
 			if at >= 0 {
 				key = items[at].Path
 			}
 			if at >= 0 || len(items) == 0 {
-				files = append(files, sandbox.File{Path: path.Join(p.volumeDir(volume), key), Content: content})
+				mount.Texts[key] = string(content)
 			}
 		}
-	}
-	add(serviceAccountVolume, map[string][]byte{
-		"token": []byte(p.node.credentials.token), "ca.crt": p.node.credentials.certificate, "namespace": []byte(p.Namespace),
-	}, nil)
-	for _, volume := range p.Spec.Volumes {
-		var data map[string][]byte
-		var items []corev1.KeyToPath
-		var err error
-		switch {
-		case volume.ConfigMap != nil:
-			items = volume.ConfigMap.Items
-			data, err = p.data(configMaps, volume.ConfigMap.Name)
-		case volume.Secret != nil:
-			items = volume.Secret.Items
-			data, err = p.data(secrets, volume.Secret.SecretName)
-		case volume.EmptyDir == nil:
-			p.node.note("the volume %s is storage of your cluster's, so an empty folder stands in", volume.Name)
-		}
-		if err != nil {
-			return err
-		}
-		add(volume.Name, data, items)
-	}
-	named, err := p.node.api.list(p.wanted, services)
-	if err != nil {
+		mount.ReadOnly = true
 		return err
 	}
-	return p.node.writeShared(append(files, hosts(named))...)
-}
-
-// mountScript takes a source, a target and a mode for each volume. A read-only target holds what an earlier pod got there.
-// The processes have no capability, so a file's mode binds them too.
-const mountScript = `while (($#)); do
-  mkdir -p "$1" "$2" && if [[ -w $2 ]]; then cp -RfT "$1" "$2" && chmod -R "$3" "$2"; fi || exit
-  shift 3
-done`
-
-// mounts lists the container's mounts that the node can honour, the deepest first.
-func (p *pod) mounts(container corev1.Container) []corev1.VolumeMount {
-	mounts := slices.DeleteFunc(slices.Clone(container.VolumeMounts), func(mount corev1.VolumeMount) bool {
-		folder, free := folderFor(mount.MountPath)
-		isHonoured := free && slices.Contains(p.node.folders, folder) && mount.SubPath+mount.SubPathExpr == ""
-		if !isHonoured {
-			p.node.note("the volume %s was not mounted at %s, since the node cannot mount there, or with a subPath", mount.Name, mount.MountPath)
+	switch {
+	case volume.ConfigMap != nil:
+		return add(configMaps, volume.ConfigMap.Name, volume.ConfigMap.Items)
+	case volume.Secret != nil:
+		return add(secrets, volume.Secret.SecretName, volume.Secret.Items)
+	case volume.Projected != nil:
+		for _, source := range volume.Projected.Sources {
+			if source.ConfigMap == nil {
+				continue
+			}
+			if err := add(configMaps, source.ConfigMap.Name, source.ConfigMap.Items); err != nil {
+				return err
+			}
 		}
-		return !isHonoured
-	})
-	slices.SortFunc(mounts, func(a, b corev1.VolumeMount) int { return strings.Compare(b.MountPath, a.MountPath) })
-	return mounts
-}
-
-func (p *pod) isReadOnly(mount corev1.VolumeMount) bool {
-	return slices.ContainsFunc(p.Spec.Volumes, func(volume corev1.Volume) bool {
-		return volume.Name == mount.Name && (volume.ConfigMap != nil || volume.Secret != nil)
-	})
-}
-
-func (p *pod) mountVolumes(container corev1.Container) error {
-	args := []string{p.volumeDir(serviceAccountVolume), serviceAccountDir, "a-w"}
-	for _, mount := range p.mounts(container) {
-		mode := "u+r"
-		if p.isReadOnly(mount) {
-			mode = "a-w"
-		}
-		args = append(args, p.volumeDir(mount.Name), path.Join("/", mount.MountPath), mode)
+	case volume.EmptyDir == nil:
+		p.runner.Note("the volume %s is storage of your cluster's, so an empty folder stands in", volume.Name)
 	}
-	return p.node.shell(mountScript, args...)
-}
-
-// keepVolumes copies back what an init container wrote, since the next container may want the volume at another path.
-func (p *pod) keepVolumes(container corev1.Container) error {
-	var args []string
-	for _, mount := range slices.DeleteFunc(p.mounts(container), p.isReadOnly) {
-		args = append(args, path.Join("/", mount.MountPath), p.volumeDir(mount.Name), "u+w")
-	}
-	return p.node.shell(mountScript, args...)
+	return nil
 }

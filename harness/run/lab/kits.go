@@ -8,6 +8,7 @@ import (
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/kit"
+	"flinklab/harness/run/cluster"
 	"flinklab/harness/run/platforms"
 	"flinklab/scenarios"
 )
@@ -87,25 +88,29 @@ func (l *Lab) Fetch(ctx context.Context, k *kit.Kit, modes ...experiment.Mode) e
 
 func (l *Lab) equip(ctx context.Context, k *kit.Kit, cases []experiment.Case) error {
 	var uses []kit.Use
-	var modes []experiment.Mode
+	var used []cluster.Platform
 	for _, c := range cases {
+		if platform := platforms.For(c.Setup); c.Skip == "" && !slices.Contains(used, platform) {
+			used = append(used, platform)
+		}
 		use := kit.Use{Platform: c.Setup.Mode.Spec().Platform.Name, SQL: c.Setup.TestJob == experiment.SQLJob}
-		if c.Skip == "" && !slices.Contains(uses, use) {
-			uses, modes = append(uses, use), append(modes, c.Setup.Mode)
+		// An archive fits only the sandbox's own Java, and an image has another.
+		if c.Skip == "" && !slices.Contains(uses, use) && !c.Setup.Deployment.FromImage {
+			uses = append(uses, use)
 		}
 	}
-	if len(uses) == 0 {
+	if len(used) == 0 {
 		return nil
 	}
 	if err := l.workshop.Equip(ctx, k); err != nil {
 		return err
 	}
-	for _, platform := range platforms.Of(modes...) {
+	for _, platform := range platforms.Sorted(used) {
 		if err := platform.Equip(ctx, l.workshop, k); err != nil {
 			return err
 		}
 	}
-	if l.options.Stock {
+	if l.options.Stock || len(uses) == 0 {
 		return nil
 	}
 	return l.workshop.AddArchives(ctx, k, uses)

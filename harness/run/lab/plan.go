@@ -2,6 +2,7 @@ package lab
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -16,7 +17,7 @@ func (l *Lab) Plan(ctx context.Context, cases []experiment.Case) ([]experiment.C
 	var all []experiment.Case
 	for _, k := range l.kits {
 		own := casesOf(k, cases)
-		if err := l.skipWithoutSQLClient(ctx, k, own); err != nil {
+		if err := errors.Join(l.skipWithoutSQLClient(ctx, k, own), l.skipUndeployable(ctx, k, own)); err != nil {
 			return nil, nil, err
 		}
 		all = append(all, own...)

@@ -21,7 +21,8 @@ func (l *Lab) WriteRepros(results verdict.Results) error {
 	}
 	for _, given := range l.manifest.Cases {
 		run := mismatches[given.ID]
-		if run == nil || !given.Setup.Job().Composed { // a user's own submission is its own reproduction
+		// A user's own submission is its own reproduction. A folder has no way to bring an image or an operator with it.
+		if run == nil || !given.Setup.Job().Composed || given.Setup.Deployment.IsUsed() {
 			continue
 		}
 		// The folder is for a public bug report. Tokens tell the layers apart as well as the secrets did.

@@ -3,6 +3,7 @@ package platforms
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"flinklab/harness/model/experiment"
@@ -15,6 +16,18 @@ import (
 
 var all = map[*experiment.Platform]cluster.Platform{
 	experiment.Standalone: standalone.Platform{}, experiment.YARN: yarn.Platform{}, experiment.Kubernetes: kubernetes.Platform{},
+}
+
+var ofTools = map[experiment.Tool]cluster.Platform{
+	experiment.ContainerEngine: standalone.InContainers{}, experiment.PlainManifests: kubernetes.Manifests{}, experiment.KubernetesOperator: kubernetes.Operator{},
+}
+
+// For is the platform of a setup: that of its tool, or else that of its mode. It is nil for an unknown mode.
+func For(setup experiment.Setup) cluster.Platform {
+	if platform, hasTool := ofTools[setup.Deployment.Tool]; hasTool {
+		return platform
+	}
+	return all[setup.Mode.Spec().Platform]
 }
 
 // Of lists the platforms of some modes, each once, and always in the same order.
@@ -30,9 +43,18 @@ func Of(modes ...experiment.Mode) []cluster.Platform {
 
 // NewRecipe works out a submission on the platform of its mode.
 func NewRecipe(k *kit.Kit, setup experiment.Setup, stock bool) (*cluster.Recipe, error) {
-	platform, known := all[setup.Mode.Spec().Platform]
-	if !known {
+	platform := For(setup)
+	if platform == nil {
 		return nil, fmt.Errorf("there is no mode %q", setup.Mode)
 	}
 	return cluster.NewRecipe(platform, k, setup, stock)
+}
+
+// Sorted puts platforms into one order, so that the same ones always make the same image.
+func Sorted(some []cluster.Platform) []cluster.Platform {
+	ordered := Of(experiment.Modes...)
+	for _, tool := range slices.Sorted(maps.Keys(ofTools)) {
+		ordered = append(ordered, ofTools[tool])
+	}
+	return slices.DeleteFunc(ordered, func(platform cluster.Platform) bool { return !slices.Contains(some, platform) })
 }

@@ -75,8 +75,10 @@ func (instance) Reset() error                                     { return error
 
 var firstNumber = regexp.MustCompile(`\d+`)
 
+func (instance) RESTPorts(r *cluster.Recipe) []int { return RESTPorts(r) }
+
 // RESTPorts has every layer's port, since which one Flink takes is not for the harness to know.
-func (instance) RESTPorts(r *cluster.Recipe) []int {
+func RESTPorts(r *cluster.Recipe) []int {
 	const usual = 8081
 	ports := []int{usual}
 	for _, value := range slices.Concat(r.Setup.Values, r.Added) {

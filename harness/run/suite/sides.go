@@ -18,7 +18,7 @@ import (
 func (s Selection) RunSides(ctx context.Context, options lab.Options, sides [2]string) (dirs [2]string, out string, err error) {
 	l, err := lab.New(ctx, options)
 	if err == nil {
-		err = s.Preflight(l)
+		err = s.Preflight(ctx, l)
 	}
 	if err == nil {
 		err = s.Check(ctx, l)

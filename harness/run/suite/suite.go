@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
+	"flinklab/harness/badinput"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/run/lab"
@@ -35,7 +37,7 @@ func (s Selection) allows(mode experiment.Mode) bool {
 }
 
 // Preflight names all that the machine lacks for this selection, before any work starts.
-func (s Selection) Preflight(l *lab.Lab) error {
+func (s Selection) Preflight(ctx context.Context, l *lab.Lab) error {
 	used := experiment.ModesWhere(func(spec experiment.ModeSpec) bool {
 		needsIt := func(scenario *scenarios.Scenario) bool {
 			maySkip := scenario.BuiltIn && spec.Platform.Optional && len(s.Modes) == 0
@@ -43,7 +45,23 @@ func (s Selection) Preflight(l *lab.Lab) error {
 		}
 		return s.allows(spec.Mode) && slices.ContainsFunc(s.Scenarios, needsIt)
 	})
-	return l.Preflight(s.Flinks, used...)
+	if err := l.Preflight(s.Flinks, used...); err != nil {
+		return err
+	}
+	// A built-in scenario is skipped for want of an image or an operator. A user's own was written to be run.
+	for _, scenario := range s.Scenarios {
+		isImage := func(spec string) bool { return strings.HasPrefix(spec, "image:") }
+		switch {
+		case scenario.BuiltIn || !slices.ContainsFunc(scenario.Modes, s.allows):
+		case scenario.NeedsImage() && (!slices.ContainsFunc(s.Flinks, isImage) || !l.Images(ctx).CanRun()):
+			return badinput.Errorf("the scenario %s: %w", scenario.Name, lab.ErrNoImage)
+		case scenario.NeedsOperator():
+			if err := l.RequireOperator(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Cases gets each Flink, and expands the scenarios for it.

@@ -1,0 +1,138 @@
+// Package compose reads Compose files with Compose's own library, and ties what they give each service to its file and line.
+package compose
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/compose-spec/compose-go/v2/dotenv"
+	"github.com/compose-spec/compose-go/v2/loader"
+	"github.com/compose-spec/compose-go/v2/template"
+	"github.com/compose-spec/compose-go/v2/types"
+	"github.com/sirupsen/logrus"
+
+	"flinklab/harness/input/workload"
+)
+
+func init() { logrus.SetOutput(io.Discard) } // The library would log among the progress lines.
+
+// ProfilesVariable names the profiles that are switched on.
+const ProfilesVariable = "COMPOSE_PROFILES"
+
+// Project is what some Compose files describe together.
+type Project struct {
+	// Services are in the order of their lines. Disabled ones belong to a profile that is off.
+	Services, Disabled []workload.Container
+	// Assumptions are sentences that hold no value.
+	Assumptions []string
+}
+
+// Opener reads and parses a further file.
+type Opener func(path string) (*workload.File, error)
+
+// Read merges files as docker compose does. The environment, as NAME=VALUE, comes before the file .env.
+func Read(files []*workload.File, environment []string, open Opener) (Project, error) {
+	r := &reader{open: open, files: slices.Clone(files)}
+	var err error
+	if r.dir, err = filepath.Abs(filepath.Dir(files[0].Path)); err != nil {
+		return Project{}, err
+	}
+	env := types.NewMapping(environment)
+	if dotEnv := filepath.Join(r.dir, ".env"); isFile(dotEnv) {
+		fromFile, err := dotenv.GetEnvFromFile(env, []string{dotEnv})
+		if err != nil {
+			return Project{}, errors.New(".env: " + withoutValues(err))
+		}
+		env = env.Merge(fromFile)
+	}
+	details := types.ConfigDetails{WorkingDir: r.dir, Environment: env}
+	for _, file := range files {
+		details.ConfigFiles = append(details.ConfigFiles, types.ConfigFile{Filename: cmp.Or(file.Path, file.Label), Content: file.Content})
+		if err := r.openNamedBy(file); err != nil {
+			return Project{}, err
+		}
+	}
+	project, err := loader.LoadWithContext(context.Background(), details, func(options *loader.Options) {
+		name, isGiven := env["COMPOSE_PROJECT_NAME"]
+		options.SetProjectName(cmp.Or(name, loader.NormalizeProjectName(filepath.Base(r.dir)), "default"), isGiven)
+		// The variables of a service that is not started need not be at hand.
+		options.SkipResolveEnvironment, options.Profiles = true, strings.Split(env[ProfilesVariable], ",")
+	})
+	if err != nil {
+		return Project{}, r.located(err)
+	}
+	return Project{Services: r.containers(project, project.Services), Disabled: r.containers(project, project.DisabledServices), Assumptions: r.unsetVariables(env)}, nil
+}
+
+// reader finds lines. The library keeps none.
+type reader struct {
+	dir   string
+	open  Opener
+	files []*workload.File // The later ones count for more.
+}
+
+func (r *reader) containers(project *types.Project, services types.Services) []workload.Container {
+	names := slices.SortedFunc(maps.Keys(services), func(a, b string) int { return cmp.Or(r.find(a).Node.Line-r.find(b).Node.Line, strings.Compare(a, b)) })
+	var all []workload.Container
+	for _, name := range names {
+		all = append(all, r.container(project, services[name]))
+	}
+	return all
+}
+
+// unsetVariables tells of those that Compose replaces by nothing.
+func (r *reader) unsetVariables(env types.Mapping) (assumptions []string) {
+	for _, file := range r.files {
+		used := template.ExtractVariables(map[string]any{"": string(file.Content)}, nil)
+		for _, name := range slices.Sorted(maps.Keys(used)) {
+			line := file.Find(regexp.MustCompile(`(^|[^$])\$(\{` + regexp.QuoteMeta(name) + `\}|` + regexp.QuoteMeta(name) + `\b)`))
+			if _, isSet := env[name]; !isSet && line > 0 {
+				assumptions = append(assumptions, fmt.Sprintf("%s: %s is not set, so it is empty, as it is for Compose; --var %[2]s=VALUE sets it.", file.At(line), name))
+			}
+		}
+	}
+	return assumptions
+}
+
+var (
+	fieldPath = regexp.MustCompile(`\bservices[.\[]([\w.-]+)|service "([^"]+)"`)
+	// quotedValue matches a piece of a user's text in a message. The names of fields are in single quotes.
+	quotedValue = regexp.MustCompile(`(?s)(variable name|quoted value|Invalid template:|invalid spec:|invalid syntax).*`)
+	strayField  = regexp.MustCompile(`additional properties '([^']+)'`)
+	lineInYAML  = regexp.MustCompile(`(?:\bline |\bL)(\d+)`)
+)
+
+// withoutValues is a message of the library, less what it quotes. That may be a secret.
+func withoutValues(err error) string {
+	message, _, _ := strings.Cut(err.Error(), "\n")
+	return quotedValue.ReplaceAllString(message, "$1")
+}
+
+// located gives an error of the library the line of the field that it names.
+func (r *reader) located(err error) error {
+	message, origin := withoutValues(err), r.files[0].Label
+	if match := fieldPath.FindStringSubmatch(message); match != nil {
+		path := strings.Split(strings.Trim(match[1]+match[2], "."), ".")
+		if stray := strayField.FindStringSubmatch(message); stray != nil {
+			path = append(path, stray[1])
+		}
+		origin = r.find(path[0], path[1:]...).Origin()
+	} else if match := lineInYAML.FindStringSubmatch(err.Error()); match != nil && len(r.files) == 1 {
+		origin += ":" + match[1]
+	}
+	return fmt.Errorf("%s: Compose does not take this file: %s", origin, message)
+}
+
+func isFile(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular()
+}

@@ -1,0 +1,130 @@
+package compose
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/compose-spec/compose-go/v2/types"
+
+	"flinklab/harness/input/workload"
+	"flinklab/harness/input/yamlnode"
+	"flinklab/harness/model/experiment"
+)
+
+// honoured are the fields of a service that reach its container, or that the library has acted on.
+var honoured = strings.Fields("image entrypoint command environment env_file volumes configs working_dir user hostname container_name extends profiles")
+
+func (r *reader) container(project *types.Project, service types.ServiceConfig) workload.Container {
+	name := service.Name
+	c := workload.Container{
+		Name: name, Origin: r.find(name).Origin(), Image: r.find(name, "image"), Dir: service.WorkingDir, User: service.User,
+		Entrypoint: r.words(name, "entrypoint", service.Entrypoint), Command: r.words(name, "command", service.Command),
+		Hosts: []string{name, service.Hostname, service.ContainerName},
+	}
+	// Compose gives an image that it builds this name.
+	c.Image.Set(cmp.Or(service.Image, project.Name+"-"+name))
+	if service.Build != nil {
+		c.BuiltFrom = baseOf(service.Build)
+	}
+	for _, network := range slices.Sorted(maps.Keys(service.Networks)) {
+		c.Hosts = append(c.Hosts, cmp.Or(service.Networks[network], &types.ServiceNetworkConfig{}).Aliases...)
+	}
+	c.Env, c.Problem = r.environment(project, service)
+	r.addMounts(&c, project, service)
+	for _, d := range r.definitions(name) {
+		for key := range yamlnode.Pairs(d.node) {
+			isListed := slices.ContainsFunc(c.Ignored, func(f workload.Field) bool { return f.Name == key.Value })
+			if !isListed && !slices.Contains(honoured, key.Value) && !strings.HasPrefix(key.Value, "x-") {
+				c.Ignored = append(c.Ignored, workload.Ignore(key.Value, d.file.At(key.Line)))
+			}
+		}
+	}
+	return c
+}
+
+var from = regexp.MustCompile(`(?im)^\s*FROM\s+(?:--\S+\s+)*(\S+)`)
+
+// baseOf is the image that the last stage of a build starts from. Nothing is built.
+func baseOf(build *types.BuildConfig) string {
+	text, dockerfile := build.DockerfileInline, build.Dockerfile
+	if !filepath.IsAbs(dockerfile) {
+		dockerfile = filepath.Join(build.Context, dockerfile)
+	}
+	if info, err := os.Stat(dockerfile); text == "" && err == nil && info.Mode().IsRegular() && info.Size() < workload.MaxSize {
+		content, _ := os.ReadFile(dockerfile) // Without it, the base is not known.
+		text = string(content)
+	}
+	if stages := from.FindAllStringSubmatch(text, -1); len(stages) > 0 {
+		return stages[len(stages)-1][1]
+	}
+	return ""
+}
+
+func (r *reader) environment(project *types.Project, service types.ServiceConfig) ([]workload.Variable, error) {
+	var envFiles []*workload.File
+	for _, envFile := range service.EnvFiles {
+		place := r.findItem(service.Name, "env_file", filepath.Base(envFile.Path))
+		info, err := os.Stat(envFile.Path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist) && !bool(envFile.Required):
+			continue
+		case err != nil || !info.Mode().IsRegular():
+			return nil, fmt.Errorf("%s: the env_file %s is not at hand", place.Origin(), envFile.Path)
+		case info.Size() > workload.MaxSize:
+			return nil, fmt.Errorf("%s: %s is larger than the limit of %d bytes", place.Origin(), envFile.Path, workload.MaxSize)
+		}
+		content, err := os.ReadFile(envFile.Path)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", place.Origin(), err)
+		}
+		envFiles = append(envFiles, workload.NewFile(envFile.Path, filepath.Base(envFile.Path), content))
+	}
+	alone := &types.Project{Environment: project.Environment, Services: types.Services{service.Name: service}}
+	resolved, err := alone.WithServicesEnvironmentResolved(false)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %s", r.find(service.Name, "env_file").Origin(), withoutValues(err))
+	}
+	environment := resolved.Services[service.Name].Environment
+	var variables []workload.Variable
+	for _, name := range slices.Sorted(maps.Keys(environment)) {
+		if value := environment[name]; value != nil {
+			variables = append(variables, workload.Variable{Name: name, Text: r.variable(service.Name, name, *value, envFiles)})
+		}
+	}
+	return variables, nil
+}
+
+func (r *reader) addMounts(c *workload.Container, project *types.Project, service types.ServiceConfig) {
+	for _, volume := range service.Volumes {
+		mount := experiment.Mount{Volume: cmp.Or(volume.Source, service.Name+volume.Target), Target: volume.Target, ReadOnly: volume.ReadOnly}
+		if volume.Type == types.VolumeTypeBind {
+			mount.Host = volume.Source
+		}
+		c.Mounts = append(c.Mounts, workload.Mount{Mount: mount, Origin: r.findItem(service.Name, "volumes", volume.Target).Origin()})
+	}
+	for _, used := range service.Configs {
+		config := project.Configs[used.Source]
+		mount := workload.Mount{
+			Mount:  experiment.Mount{Volume: "config " + used.Source, Target: path.Join("/", cmp.Or(used.Target, used.Source)), ReadOnly: config.File != "", Host: config.File},
+			Origin: r.findItem(service.Name, "configs", used.Target).Origin(),
+		}
+		for _, file := range r.files {
+			for _, root := range file.Documents {
+				if node := yamlnode.Child(root, "configs", used.Source, "content"); node != nil {
+					mount.Files = map[string]workload.Text{"": workload.TextAt(file, node.Line, config.Content)}
+					mount.Files[""].Node.Style = node.Style
+				}
+			}
+		}
+		c.Mounts = append(c.Mounts, mount)
+	}
+}

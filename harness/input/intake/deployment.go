@@ -1,0 +1,230 @@
+package intake
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"flinklab/harness/input/compose"
+	"flinklab/harness/input/manifest"
+	"flinklab/harness/input/podtemplate"
+	"flinklab/harness/input/workload"
+	"flinklab/harness/input/yamlnode"
+	"flinklab/harness/model/experiment"
+)
+
+// deployment is a user's containers, manifests or FlinkDeployment.
+type deployment struct {
+	tool      experiment.Tool
+	processes map[experiment.Role]*process
+	// hosts are the names of its services and containers.
+	hosts      []string
+	passedOver []workload.Field
+	// objects are all that the files have, and applied those that the API server gets.
+	objects, applied manifest.Objects
+	// resources are the FlinkDeployment, and then the FlinkSessionJob if there is one.
+	resources manifest.Objects
+	images    images
+}
+
+func (d *deployment) passOver(name, origin, reason string) {
+	d.passedOver = append(d.passedOver, workload.Field{Name: name, Origin: origin, Reason: reason})
+}
+
+// StandardInput is the name of -f for the standard input.
+const StandardInput = "-"
+
+// readDeployment reads the files of -f.
+func (s *Submission) readDeployment() error {
+	request := s.request
+	switch {
+	case request.Script != "" || request.Session != "" || request.HadoopConf != "":
+		return errors.New("-f describes the cluster itself, so --script, --session and --hadoop-conf do not go with it")
+	case request.Mode != "":
+		return errors.New("the files of -f decide the mode, so --mode does not go with them")
+	}
+	var composeFiles, manifests []*workload.File
+	for _, name := range request.Files {
+		file, err := s.openWorkload(name)
+		switch {
+		case err != nil:
+			return err
+		case slices.ContainsFunc(file.Documents, manifest.Is):
+			manifests = append(manifests, file)
+		case len(file.Documents) > 0 && yamlnode.Child(file.Documents[0], "services") != nil, len(file.Documents) > 0 && yamlnode.Child(file.Documents[0], "include") != nil:
+			composeFiles = append(composeFiles, file)
+		default:
+			return wrongKind(file)
+		}
+	}
+	switch {
+	case len(composeFiles) > 0 && len(manifests) > 0:
+		return fmt.Errorf("%s is a Compose file and %s holds manifests; give one kind at a time", composeFiles[0].Label, manifests[0].Label)
+	case len(manifests) > 0:
+		return s.readManifests(manifests)
+	}
+	s.mentionOverride(composeFiles)
+	services, err := s.readCompose(composeFiles, nil)
+	if err != nil {
+		return err
+	}
+	return s.takeContainers(experiment.ContainerEngine, services, composeFiles[0].At(composeFiles[0].Documents[0].Line))
+}
+
+func (s *Submission) openWorkload(name string) (*workload.File, error) {
+	file := workload.NewFile("", "stdin", s.request.Stdin)
+	if name != StandardInput {
+		if info, err := os.Stat(name); err == nil && info.IsDir() {
+			return nil, fmt.Errorf("-f %s is a folder; name each of its files with -f, or give a folder of Flink's configuration with --conf", name)
+		}
+		content, err := s.readSource(name, workload.MaxSize)
+		if err != nil {
+			return nil, fmt.Errorf("-f: %w", err)
+		}
+		file = workload.NewFile(name, filepath.Base(name), content)
+	}
+	if flag := flagFor(file); flag != "" {
+		return nil, fmt.Errorf("%s is %s", file.Label, flag)
+	}
+	return file, file.Parse()
+}
+
+// flagFor names the right flag for a file whose name or first line shows that it is of another kind.
+func flagFor(file *workload.File) string {
+	switch extension := filepath.Ext(file.Label); {
+	case extension == ".sh" || bytes.HasPrefix(file.Content, []byte("#!")):
+		return "a shell script; give it with --script"
+	case extension == ".sql":
+		return "SQL; give it as in: flinklab explain -- sql-client.sh -f " + file.Label
+	case extension == ".jar":
+		return "a jar; give it with --jar"
+	case strings.HasPrefix(file.Label, "flink-conf.y"):
+		return "a configuration file of Flink's; give it with --conf"
+	}
+	return ""
+}
+
+func wrongKind(file *workload.File) error {
+	if len(file.Documents) == 0 {
+		return fmt.Errorf("%s is empty", file.Label)
+	}
+	root := file.Documents[0]
+	if yamlnode.Child(root, "mode") != nil && (yamlnode.Child(root, "expect") != nil || yamlnode.Child(root, "refused") != nil) {
+		return file.Errorf(root.Line, "this is a scenario; run it with flinklab run")
+	}
+	return file.Errorf(root.Line, "this is neither a Compose file, which has services, nor an object of Kubernetes, which has an apiVersion and a kind; "+
+		"give a configuration file of Flink's with --conf, and a chart's values to helm template")
+}
+
+// readCompose gives the services that are switched on. The exported variables are those of a script.
+func (s *Submission) readCompose(files []*workload.File, exported []string) ([]workload.Container, error) {
+	for i, assignment := range s.request.Vars {
+		if name, _, valid := strings.Cut(assignment, "="); !valid || name == "" {
+			return nil, fmt.Errorf("--var takes NAME=VALUE, and number %d has no name before an =", i+1)
+		}
+	}
+	project, err := compose.Read(files, slices.Concat(s.request.Environment, exported, s.request.Vars), s.openWorkload)
+	if err != nil {
+		return nil, err
+	}
+	s.assumptions = append(s.assumptions, project.Assumptions...)
+	isDaemon := func(c workload.Container) bool { p := s.recognise(c); return p != nil && p.role != experiment.Client }
+	for _, c := range project.Disabled {
+		off := fmt.Sprintf("%s: the service %s belongs to a profile that is off; --var %s=NAME switches one on", c.Origin, c.Name, compose.ProfilesVariable)
+		if isDaemon(c) && !slices.ContainsFunc(project.Services, isDaemon) {
+			return nil, errors.New(off)
+		}
+		s.assume("%s.", off)
+	}
+	return project.Services, nil
+}
+
+func (s *Submission) mentionOverride(files []*workload.File) {
+	path := files[0].Path
+	override := strings.TrimSuffix(path, filepath.Ext(path)) + ".override" + filepath.Ext(path)
+	if len(files) == 1 && isFile(override) {
+		s.assume("%s is not read, as it is not by docker compose -f; a second -f adds it.", override)
+	}
+}
+
+func (s *Submission) readManifests(files []*workload.File) error {
+	objects, err := manifest.Read(files)
+	switch {
+	case err != nil:
+		return err
+	case len(s.request.Vars) > 0:
+		return errors.New("--var goes with --script or a Compose file; manifests have no variables")
+	case len(objects.OfKind(manifest.FlinkDeployment, manifest.FlinkSessionJob)) > 0:
+		return s.takeResources(objects)
+	}
+	var containers []workload.Container
+	owners := map[string]manifest.Object{}
+	for _, o := range objects.OfKind(manifest.KindsWithPods...) {
+		for _, c := range objects.Containers(o) {
+			containers, owners[c.Origin] = append(containers, c), o
+			if o.Kind == "Pod" && c.Name == podtemplate.MainContainer && s.recognise(c) == nil {
+				return fmt.Errorf("%s: this is a pod template; name it in %s, and give the command that deploys it after --", o.Origin(), podtemplate.FileKey)
+			}
+		}
+	}
+	if err := s.takeContainers(experiment.PlainManifests, containers, files[0].At(files[0].Documents[0].Line)); err != nil {
+		return err
+	}
+	d := s.deployment
+	d.objects = objects
+	for _, role := range d.roles() {
+		p := d.processes[role]
+		o := owners[p.Origin]
+		if slices.Contains(d.applied, o) {
+			return fmt.Errorf("%s: flinklab needs a JobManager and a TaskManager, each in a pod of its own", o.Origin())
+		}
+		o.MarkRole(role)
+		d.applied = append(d.applied, o)
+	}
+	d.applyAlso(func(o manifest.Object) bool { return slices.Contains(manifest.KindsWithPods, o.Kind) }, manifest.Service)
+	return nil
+}
+
+// applyAlso puts the ConfigMaps that the applied objects name, and all objects of some kinds, before them. It lists the rest.
+func (d *deployment) applyAlso(isListed func(manifest.Object) bool, kinds ...string) {
+	var named []string
+	for _, o := range d.applied {
+		named = append(named, o.ConfigMaps()...)
+	}
+	var first manifest.Objects
+	for _, o := range d.objects {
+		switch {
+		case slices.Contains(kinds, o.Kind), o.Kind == manifest.ConfigMap && slices.Contains(named, o.Name):
+			first, d.hosts = append(first, o), append(d.hosts, o.Name)
+		case slices.Contains(d.applied, o) || isListed(o):
+		case o.Kind == "Secret":
+			d.passOver(o.Title(), o.Origin(), "is not applied: a variable from it gets a placeholder, and a volume is empty")
+		default:
+			d.passOver(o.Title(), o.Origin(), "is not applied, since Flink's processes do not get their settings from it")
+		}
+	}
+	d.applied = append(first, d.applied...)
+}
+
+// addObjects gives the API server the objects, with their stand-ins in place.
+func (b *builder) addObjects() error {
+	d := b.deployment
+	namespace := ""
+	b.brief.Objects = map[string]string{}
+	for _, o := range slices.Backward(d.applied) {
+		namespace = cmp.Or(namespace, o.Namespace())
+	}
+	for _, o := range d.applied {
+		text, err := o.JSON(cmp.Or(namespace, "default"))
+		if err != nil {
+			return err
+		}
+		b.setup.Deployment.Objects, b.brief.Objects[o.Title()] = append(b.setup.Deployment.Objects, text), o.Origin()
+	}
+	return nil
+}

@@ -1,0 +1,127 @@
+package intake
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+
+	"flinklab/harness/input/workload"
+	"flinklab/harness/model/experiment"
+	"flinklab/harness/provision/dist"
+)
+
+// Images answers questions about the engine's images. None is ever pulled for it.
+type Images interface {
+	// CanRun reports whether the runtime starts containers at all.
+	CanRun() bool
+	Has(image string) bool
+	HasFile(image, path string) bool
+}
+
+// images is what a deployment's containers start from.
+type images struct {
+	Images
+	// named are those of the user's files, and used those that the containers get. Used is empty where the release's scripts stand in.
+	named map[experiment.Role]workload.Text
+	used  map[experiment.Role]string
+}
+
+func (i images) areUsed() bool { return len(i.used) > 0 }
+
+const imagePrefix = "image:"
+
+// officialImage matches the name of Flink's own image, under any registry. Only its tag tells Flink's version.
+var officialImage = regexp.MustCompile(`(?:^|/)flink(?::(latest|\d+\.\d+(?:\.\d+)?|scala|java)[\w.-]*)?(?:@\S+)?$`)
+
+// ChooseFlink sets Flink for a submission that has containers: their image, if that is at hand, or else the release that it holds.
+func (s *Submission) ChooseFlink(engine Images) error {
+	standIn, isImage := strings.CutPrefix(strings.TrimSpace(s.request.Flink), imagePrefix)
+	s.podsHaveImage = isImage && engine.CanRun()
+	d := s.deployment
+	if d == nil {
+		return nil
+	}
+	d.images = images{Images: engine, named: d.namedImages(), used: map[experiment.Role]string{}}
+	atHand := s.request.Flink == "" && engine.CanRun()
+	for _, image := range d.images.named {
+		atHand = atHand && image.Value() != "" && engine.Has(image.Value())
+	}
+	for role, image := range d.images.named {
+		if atHand {
+			d.images.used[role] = image.Value()
+		} else if s.podsHaveImage {
+			d.images.used[role] = strings.TrimSpace(standIn)
+		}
+	}
+	switch s.Flink = s.request.Flink; {
+	case atHand:
+		s.Flink = imagePrefix + d.images.used[experiment.JobManager]
+	case s.Flink == "":
+		return s.takeStatedVersion()
+	}
+	return nil
+}
+
+func (d *deployment) namedImages() map[experiment.Role]workload.Text {
+	named := map[experiment.Role]workload.Text{}
+	for role, p := range d.processes {
+		named[role] = p.Image
+	}
+	if len(d.resources) > 0 {
+		named[experiment.JobManager], named[experiment.TaskManager] = d.resources[0].Text("spec", "image"), d.resources[0].Text("spec", "image")
+	}
+	return named
+}
+
+var flinkVersion = regexp.MustCompile(`^v(\d+)_(\d+)$`)
+
+// takeStatedVersion takes the release from the tag of Flink's own image, or from a FlinkDeployment's flinkVersion.
+func (s *Submission) takeStatedVersion() error {
+	d := s.deployment
+	stated, base := d.images.named[experiment.JobManager], ""
+	if p := d.processes[experiment.JobManager]; p != nil {
+		base = p.BuiltFrom
+	}
+	if match := officialImage.FindStringSubmatch(cmp.Or(base, stated.Value())); match != nil {
+		s.Flink = strings.NewReplacer("scala", "latest", "java", "latest").Replace(cmp.Or(match[1], "latest"))
+	}
+	if len(d.resources) > 0 {
+		field := d.resources[0].Text("spec", "flinkVersion")
+		if series := flinkVersion.ReplaceAllString(field.Value(), "$1.$2"); series != field.Value() && !strings.HasPrefix(s.Flink, series+".") {
+			s.Flink, stated = series, field
+		}
+	}
+	if version, err := semver.NewVersion(s.Flink); err == nil && version.LessThan(dist.Oldest()) {
+		return fmt.Errorf("%s: this is Flink %s, and flinklab runs %s and newer; with --flink %[3]s it explains the same file on that release",
+			stated.Origin(), s.Flink, strings.TrimSuffix(dist.Oldest().String(), ".0"))
+	}
+	return nil
+}
+
+// addImageCaveat says first of all where the answer rests on something else than the user's own image.
+func (b *builder) addImageCaveat() {
+	i := b.deployment.images
+	named := cmp.Or(i.named[experiment.JobManager].Value(), "of the pods")
+	remedy := "flinklab pulls no image: docker pull gets it, or --flink image:NAME stands in."
+	switch used := i.used[experiment.JobManager]; {
+	case used == named:
+		return
+	case used != "":
+		b.brief.ImageNotRun = fmt.Sprintf("The image %s stands in for the image %s, so what the files or the entrypoint of that one would change is not tested.", used, named)
+		return
+	case !i.CanRun():
+		remedy = "Only the runtime docker starts an image."
+	case b.request.Flink != "":
+		remedy = "With --flink image:NAME, or without --flink if the engine has yours, an image runs."
+	}
+	b.brief.ImageNotRun = fmt.Sprintf("The image %s was not run, so the scripts of Flink %s stand in, and whatever depends on its entrypoint or its files is not tested. %s",
+		named, b.flink.Label, remedy)
+}
+
+// imageHas reports whether the image that a role starts from has a file.
+func (d *deployment) imageHas(role experiment.Role, path string) bool {
+	return d.images.areUsed() && d.images.HasFile(cmp.Or(d.images.used[role], d.images.used[experiment.JobManager]), path)
+}

@@ -1,0 +1,187 @@
+package intake
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"flinklab/harness/analysis/explain"
+	"flinklab/harness/input/standin"
+	"flinklab/harness/input/workload"
+	"flinklab/harness/judge/verdict"
+	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/setting"
+)
+
+const entrypointNotRun = "is for the image's entrypoint, which was not run"
+
+// addVariables lists the variables of the containers. One that several get from the same line is listed once.
+func (b *builder) addVariables() {
+	d := b.deployment
+	type shared struct {
+		workload.Variable
+		users []*process
+		texts []workload.Text
+	}
+	var all []*shared
+	for _, role := range d.roles() {
+		p := d.processes[role]
+		for _, variable := range p.Env {
+			at := slices.IndexFunc(all, func(other *shared) bool {
+				return other.Name == variable.Name && other.Value() == variable.Value() && other.Origin() == variable.Origin()
+			})
+			if at < 0 {
+				at, all = len(all), append(all, &shared{Variable: variable})
+			}
+			all[at].users, all[at].texts = append(all[at].users, p), append(all[at].texts, variable.Text)
+		}
+	}
+	for _, each := range all {
+		value := b.addVariable(each.users[0].call, each.Variable, b.processesIn(each.users...))
+		for _, text := range each.texts {
+			text.Set(value)
+		}
+	}
+	if b.unseenConf != "" {
+		b.leaveFilesUntested("may compete with the configuration that is mounted at "+b.unseenConf+", which is not at hand", "")
+	}
+}
+
+// addVariable lists a container's variable, and gives the value that the container is to get.
+func (b *builder) addVariable(c command, variable workload.Variable, to []experiment.Role) (value string) {
+	first, w := len(b.brief.Inputs), b.wordOf(variable.Text)
+	defer func() {
+		for i := first; i < len(b.brief.Inputs); i++ {
+			b.brief.Inputs[i].To = to
+		}
+	}()
+	key := setting.KeyOfVariable(variable.Name)
+	switch {
+	case variable.Name == setting.PropertiesVariable:
+		return b.addProperties(c, variable.Text)
+	case key != "" && w.text+w.unknown != "":
+		input := explain.Input{Value: experiment.Value{Layer: setting.Env, Key: key, Text: w.text, Origin: w.origin}, Spelling: variable.Name}
+		value, _ = b.admitForContainer(c, input, w, standin.IsForEntrypoint(variable.Name))
+		return value
+	case w.unknown != "":
+		b.listUntested(workload.Field{Name: variable.Name, Origin: w.origin, Reason: "is not known, and gets a placeholder: " + w.unknown})
+		return w.withPlaceholders(w.text)
+	case standin.IsForEntrypoint(variable.Name) && !b.setup.Deployment.FromImage:
+		b.listUntested(workload.Field{Name: variable.Name, Origin: w.origin, Reason: entrypointNotRun})
+	default:
+		b.listUntested(workload.Field{Name: variable.Name, Origin: w.origin, Reason: "is given to the container, and stands for no option of Flink's"})
+	}
+	return w.text
+}
+
+// admitForContainer is admit for a value that may be unknown, or meant for an entrypoint that does not run.
+func (b *builder) admitForContainer(c command, input explain.Input, w word, isForEntrypoint bool) (value string, keep bool) {
+	switch {
+	case isForEntrypoint && !b.setup.Deployment.FromImage:
+		b.listWithReason(input, verdict.NotTested, entrypointNotRun, "")
+		return input.Text, true
+	case w.unknown != "":
+		return b.admitUnknown(c, input, w)
+	}
+	return b.admitFrom(c, input)
+}
+
+// propertyLine only ties a line to a key. What the entrypoint makes of it is seen in the file that it writes.
+var propertyLine = regexp.MustCompile(`^(\s*([^\s:=$#` + "`" + `]+)\s*:[ \t]*)(.*?)\s*$`)
+
+// addProperties lists each line of FLINK_PROPERTIES, and gives the text with its stand-ins.
+func (b *builder) addProperties(c command, text workload.Text) string {
+	var lines []string
+	for _, line := range b.linesOf(text) {
+		lines = append(lines, line.text)
+		parts, bare := propertyLine.FindStringSubmatch(line.text), strings.TrimSpace(line.text)
+		switch {
+		case line.unknown != "" && parts == nil:
+			lines[len(lines)-1] = ""
+			b.listUntested(workload.Field{Name: setting.PropertiesVariable, Origin: line.origin, Reason: "is not known: " + line.unknown})
+			b.unknownProperties = line
+		case bare == "" || strings.HasPrefix(bare, "#"):
+		case parts == nil:
+			b.listUntested(workload.Field{Name: setting.PropertiesVariable, Origin: line.origin, Reason: `has a line that is not written as "key: value", so what becomes of it is not followed`})
+		default:
+			input := explain.Input{Value: experiment.Value{Layer: setting.Properties, Key: parts[2], Text: parts[3], Origin: line.origin}}
+			if value, keep := b.admitForContainer(c, input, line, true); !keep {
+				lines[len(lines)-1] = ""
+			} else if value != input.Text {
+				lines[len(lines)-1] = parts[1] + value
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (b *builder) linesOf(text workload.Text) (lines []word) {
+	if found, isScripts := b.scriptWords[text.Node]; isScripts {
+		for _, line := range found.Lines() {
+			lines = append(lines, scriptWord(line))
+		}
+		return lines
+	}
+	for i, line := range strings.Split(text.Value(), "\n") {
+		start, _, _ := strings.Cut(strings.TrimSpace(line), ":")
+		lines = append(lines, word{text: line, origin: text.OriginOf(i, start), unknown: text.Unknown})
+	}
+	return lines
+}
+
+// doubtFiles is called last. An unknown FLINK_PROPERTIES may replace any option of the configuration files.
+func (b *builder) doubtFiles() {
+	if unknown := b.unknownProperties; unknown.origin != "" {
+		advice := ""
+		if b.request.Script != "" {
+			advice = unknown.supply()
+		}
+		b.leaveFilesUntested("may be replaced by "+setting.PropertiesVariable+" at "+unknown.origin+", which is not known", advice)
+	}
+}
+
+func (b *builder) leaveFilesUntested(reason, advice string) {
+	for i := range b.brief.Inputs {
+		input := &b.brief.Inputs[i]
+		if input.Kind == "" && (input.Layer.IsFile() || input.Layer == setting.Properties) && b.flink.Catalogue.Has(input.Key) {
+			input.Kind, input.Reason, input.Advice = verdict.NotTested, reason, advice
+		}
+	}
+}
+
+var (
+	hostName = regexp.MustCompile(`^[\w][\w.-]*$`)
+	// filledInLater matches a variable that an entrypoint or a kubelet fills in.
+	filledInLater = regexp.MustCompile(`\$[({]?[A-Za-z_]`)
+	namesHost     = regexp.MustCompile(`[.-](address|host|hostname)$`)
+)
+
+// standInInContainer is standInFor where a deployment has rules of its own. It reports false where it has none.
+func (b *builder) standInInContainer(input explain.Input) (standIn standin.Standin, reason string, decides bool) {
+	d, platform := b.deployment, b.Mode.Spec().Platform
+	if d == nil {
+		return standIn, "", false
+	}
+	standIn.Value = input.Text
+	_, outside := standin.On(b.surroundings(), input.Key, input.Text)
+	isOwnHost := slices.ContainsFunc(strings.Split(input.Text, "."), func(label string) bool { return label != "" && slices.Contains(d.hosts, label) })
+	switch {
+	case namesHost.MatchString(input.Key) && isOwnHost && !platform.Scheduled:
+		d.hosts = append(d.hosts, input.Text)
+		return standIn, "", true
+	case input.Key == "rest.port" && !input.Layer.Is("P0") && !outside && !platform.Scheduled, input.Key == cmp.Or(platform.SessionKey, "none"):
+		return standIn, "", true
+	case !outside && filledInLater.MatchString(input.Text) && !input.Layer.IsFile() && !input.Layer.IsOfOperator():
+		return standIn, "names a variable that is filled in when the container starts, so its value cannot be followed", true
+	}
+	return standIn, "", false
+}
+
+// surroundings is the platform that the cluster can make use of. A Standalone cluster in pods has Kubernetes for its high availability.
+func (b *builder) surroundings() *experiment.Platform {
+	if d := b.deployment; d != nil && d.tool == experiment.PlainManifests {
+		return experiment.ModeWith(experiment.KubernetesOperator, true).Spec().Platform
+	}
+	return b.Mode.Spec().Platform
+}
