@@ -32,7 +32,8 @@ type part struct {
 // The parts that read a peak of memory go first, since a command's peak includes that of this process.
 var parts = []part{
 	{"inspect", (*bench).inspect},
-	{"log", (*bench).largeLog}, {"four", (*bench).fourCases}, {"check", (*bench).check}, {"kubernetes", (*bench).kubernetes}, {"report", (*bench).report}, {"precedence", (*bench).precedence},
+	{"log", (*bench).largeLog}, {"four", (*bench).fourCases}, {"check", (*bench).check}, {"kubernetes", (*bench).kubernetes}, {"report", (*bench).report},
+	{"page", (*bench).page}, {"precedence", (*bench).precedence},
 }
 
 // bench is one run of the benchmarks.
@@ -59,7 +60,7 @@ func main() {
 func run(dir, suite string, names []string) (err error) {
 	for _, name := range names {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			return errors.New("usage: bench [-keep DIR] [-suite DIR] [PART]..., with the parts inspect, log, four, check, kubernetes, report and precedence")
+			return errors.New("usage: bench [-keep DIR] [-suite DIR] [PART]..., with the parts inspect, log, four, check, kubernetes, report, page and precedence")
 		}
 	}
 	if dir == "" {

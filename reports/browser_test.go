@@ -13,7 +13,6 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -21,8 +20,12 @@ var (
 	pageToShoot = flag.String("page", "", "the report.html of which TestScreenshot takes a picture")
 	screenshot  = flag.String("screenshot", "", "the PNG file that TestScreenshot writes")
 	screenSize  = flag.String("screen", "1360x860", "the size of that picture")
+	view        = flag.String("view", "", "what follows the # in the page's address")
 	scheme      = flag.String("scheme", "light", "its colours: light or dark")
 )
+
+// css marks a selector. A plain string would also be searched for as text, and found in the page's own style sheet.
+type css = chromedp.CSS
 
 // tab is a tab of headless Chromium.
 type tab struct {
@@ -53,11 +56,11 @@ func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	require.NoError(b.t, chromedp.Do(b.ctx, steps...))
 }
 
-func (b tab) visit(file string) {
+func (b tab) visit(file, view string) {
 	b.t.Helper()
 	file, err := filepath.Abs(file)
 	require.NoError(b.t, err)
-	b.do(chromedp.Navigate((&url.URL{Scheme: "file", Path: file}).String()))
+	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate((&url.URL{Scheme: "file", Path: file}).String()+around("#", view, "")))
 }
 
 // show writes the report into a folder of its own, opens it and returns the folder.
@@ -65,7 +68,7 @@ func (b tab) show(r Report) string {
 	b.t.Helper()
 	r.Root = b.t.TempDir()
 	require.NoError(b.t, WriteAll(r.Root, r))
-	b.visit(filepath.Join(r.Root, "report.html"))
+	b.visit(filepath.Join(r.Root, "report.html"), "")
 	return r.Root
 }
 
@@ -86,90 +89,55 @@ func (b tab) count(selector string) int {
 	return evaluate[int](b, fmt.Sprintf("[...document.querySelectorAll(%q)].filter((node) => node.checkVisibility()).length", selector))
 }
 
-func TestPageInBrowser(t *testing.T) {
-	browser := newTab(t)
-	run := func(name string, test func(*testing.T, tab)) {
-		t.Run(name, func(t *testing.T) { test(t, tab{t, browser.ctx}) })
+func (b tab) is(condition string) bool {
+	b.t.Helper()
+	return evaluate[bool](b, "Boolean("+condition+")")
+}
+
+func (b tab) press(keys ...string) {
+	b.t.Helper()
+	for _, key := range keys {
+		b.do(chromedp.KeyEvent(key))
 	}
+}
 
-	run("opens on a mismatch, with its evidence a click away", func(t *testing.T, b tab) {
-		r := everyOutcome()
-		r.Runs[1].Settings[0].Evidence = []string{"a b/#1?100%.txt"}
-		root := b.show(r)
-		assert.Contains(t, b.text("h1"), "Failed")
-		assert.Contains(t, b.text("#detail"), "expected cli (5), observed 3 from code")
-		assert.Regexp(t, `^code P1\s+3`, b.text("#detail [data-mark=won]"))
+// search types into the emptied search box.
+func (b tab) search(words string) {
+	b.t.Helper()
+	b.choose("q", "")
+	b.do(chromedp.SendKeys(css("#search input"), words))
+}
 
-		require.NoError(t, os.Mkdir(filepath.Join(root, "a b"), 0o755))
-		require.NoError(t, os.WriteFile(filepath.Join(root, "a b", "#1?100%.txt"), []byte("the evidence"), 0o644))
-		b.do(chromedp.Click("#detail .links a"), chromedp.WaitNotPresent("#detail"), chromedp.WaitVisible("pre"))
-		assert.Equal(t, "the evidence", b.text("pre"))
-	})
+// choose sets a control as a reader would.
+func (b tab) choose(name, value string) {
+	b.t.Helper()
+	require.True(b.t, b.is(fmt.Sprintf(`((control) => {
+		control.value = %[2]q;
+		control.dispatchEvent(new Event("input", {bubbles: true}));
+		return control.value === %[2]q;
+	})(document.querySelector("[name=%[1]s]"))`, name, value)), "%s has no %s", name, value)
+}
 
-	run("the keyboard chooses a cell", func(t *testing.T, b tab) {
-		b.show(everyOutcome())
-		b.do(chromedp.SendKeys(`[data-cell="1"]`, "\r"))
-		assert.Equal(t, "taskmanager.memory.process.size", b.text("#detail h3"))
-		assert.Contains(t, b.text("#detail [data-mark=differs]"), "3072m")
-		widths := evaluate[[]float64](b, `[...document.querySelectorAll(".memory span")].map((slice) => slice.getBoundingClientRect().width)`)
-		require.Len(t, widths, 4)
-		assert.InDelta(t, 2048.0/512, widths[0]/widths[2], 0.05, "the heap against network memory")
-	})
+// isInSight reports whether nothing covers or cuts off either end of an element.
+func (b tab) isInSight(node string) bool {
+	b.t.Helper()
+	return b.is(fmt.Sprintf(`((node, box = node.getBoundingClientRect()) =>
+		[[box.left + 4, box.top + 4], [box.right - 4, box.bottom - 4]].every(([x, y]) => node.contains(document.elementFromPoint(x, y))))(%s)`, node))
+}
 
-	run("5,000 cells are paged and filtered", func(t *testing.T, b tab) {
-		b.show(manyCells(5000))
-		t.Logf("loaded in %.0f ms", evaluate[float64](b, `performance.getEntriesByType("navigation")[0].domComplete`))
-		assert.Equal(t, pageRows, b.count("#grid .scroll tbody tr"))
-		b.do(chromedp.Click("#grid .more"))
-		assert.Equal(t, 3*pageRows, b.count("#grid .scroll tbody tr"))
-
-		b.do(chromedp.SendKeys("#grid input", "SCENARIO-12 pipeline.name"))
-		assert.Equal(t, "8 of 1000 rows", b.text("#grid output"))
-		t.Logf("filtered in %.0f ms", evaluate[float64](b, `{
-			const form = document.querySelector("#grid form"), start = performance.now();
-			form.querySelector("input").value = "";
-			form.elements.outcome.value = "fail";
-			form.dispatchEvent(new Event("input"));
-			document.body.offsetHeight;
-			performance.now() - start;
-		}`))
-		assert.Equal(t, 10, b.count("#grid .item:not(.dim)"))
-	})
-
-	run("a survey is searched", func(t *testing.T, b tab) {
-		b.show(surveyOf(1000))
-		b.do(chromedp.SendKeys("#survey input", "option-997"))
-		assert.Equal(t, 1, b.count("#survey tbody tr"))
-		assert.Contains(t, b.text("#survey tbody"), "session > cluster-file > default")
-	})
-
-	run("changes and findings come first", func(t *testing.T, b tab) {
-		b.show(difference())
-		assert.Contains(t, b.text("section"), "9 from cli in 1.19.3 -> 8 from setter in 2.3.0")
-		b.show(explanation())
-		assert.Contains(t, b.text("section"), "Main.java:12")
-	})
-
-	run("users' text stays text", func(t *testing.T, b tab) {
-		for kind, r := range awkwardReports() {
-			b.show(r)
-			assert.NotEqual(t, "ran", evaluate[string](b, "document.title"), kind)
-			assert.Contains(t, b.text("main"), "<script>document.title", kind)
-			assert.NotRegexp(t, "[\x00\x1b\u009b\u202e]", b.text("body"), kind)
-			assert.True(t, evaluate[bool](b, `[...document.links].every((link) => link.protocol === "file:")`), kind)
-			if kind != KindSurvey {
-				assert.Contains(t, b.text("#detail h3"), "<script>document.title", kind)
-			}
-		}
-	})
-
-	run("a phone needs no sideways scrolling", func(t *testing.T, b tab) {
-		b.do(chromedp.EmulateViewport(390, 800))
-		for _, r := range []Report{everyOutcome(), explanation(), surveyOf(4)} {
-			b.show(r)
-			assert.LessOrEqual(t, evaluate[int](b, "document.documentElement.scrollWidth"), 390, r.Kind)
-		}
-	})
+// inBrowser runs tests one after another in one tab, each in a window of 1280 px.
+func inBrowser(t *testing.T) (run func(name string, test func(*testing.T, tab))) {
+	browser := newTab(t)
+	browser.do() // The browser lives as long as the context of its first use.
+	return func(name string, test func(*testing.T, tab)) {
+		t.Run(name, func(t *testing.T) {
+			ctx, cancel := context.WithTimeout(browser.ctx, 30*time.Second)
+			defer cancel()
+			b := tab{t, ctx}
+			b.do(chromedp.EmulateViewport(1280, 800))
+			test(t, b)
+		})
+	}
 }
 
 // TestScreenshot makes the README's picture. docs/reports.md has the command.
@@ -186,7 +154,7 @@ func TestScreenshot(t *testing.T) {
 		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: *scheme}},
 	})
 	require.NoError(t, err)
-	b.visit(*pageToShoot)
+	b.visit(*pageToShoot, *view)
 	picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(*screenshot, picture, 0o644))

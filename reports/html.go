@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 
+	"flinklab/harness/analysis/diff"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/text/progress"
 )
@@ -20,89 +21,103 @@ var (
 	pageSource string
 	//go:embed html/page.css
 	pageStyle string
+	//go:embed html/draw.js
+	drawScript string
+	//go:embed html/grid.js
+	gridScript string
 	//go:embed html/page.js
-	pageScript string
+	mainScript string
+
+	pageScript = `"use strict";` + "\n" + drawScript + gridScript + mainScript
 )
 
 var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
 	"line":  progress.Printable,
 	"lines": printableBlock,
 	"href":  href,
-	"nth":   func(index int) int { return index + 1 },
 }).Parse(pageSource))
 
-// pageRows is how many rows of a table are laid out before the reader asks for more.
-const pageRows = 200
-
-// openEntries is how many entries of a section show before it is unfolded.
-const openEntries = 5
+// How many items of a list are laid out before the reader asks for more.
+const (
+	pageRows     = 200
+	openEntries  = 5
+	openFindings = 30
+)
 
 type htmlPage struct {
 	Report
-	Policy   string
-	Style    template.CSS
-	Script   template.JS
-	PageRows int
+	Policy string
+	Style  template.CSS
+	Script template.JS
 
-	Notice   string
+	Warnings []string
 	Headline headline
 	Command  string
 	Occasion string
 	Lead     []htmlSection
-	Caveats  []htmlSection
+	Pictures []picture
 	Grid     *grid
-	Coverage []string
-	Options  []htmlOption
-	Filters  []filter // of the survey's options
+	Caveats  []htmlSection
+	Details  details
 }
 
 type htmlSection struct {
 	section
-	Open, Folded []entry
-}
-
-type htmlOption struct {
-	verdict.SurveyRow
-	Hidden bool
-}
-
-// filter is a drop-down list over one data attribute of a table's items.
-type filter struct {
-	Name   string
-	Values []string
+	Limit int
 }
 
 func renderHTML(w *bufio.Writer, r Report, _ Style) error {
 	r.Kind = cmp.Or(r.Kind, KindRun)
 	page := htmlPage{
-		Report: r, Style: template.CSS(pageStyle), Script: template.JS(pageScript), PageRows: pageRows,
+		Report: r, Style: template.CSS(pageStyle), Script: template.JS(pageScript),
 		// The browser runs this page's own script and nothing else, and fetches nothing.
-		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", policyHash(pageStyle), policyHash(pageScript)),
-		Notice: r.notice(), Headline: r.headline(), Command: r.commandLine(), Occasion: r.occasion(),
+		Policy:   fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", policyHash(pageStyle), policyHash(pageScript)),
+		Headline: r.headline(), Command: r.commandLine(), Occasion: r.occasion(),
+	}
+	if r.Kind.isUsersOwn() {
+		caveats, _ := r.caveats()
+		page.Warnings = only(caveats, func(text string) bool { return text != "" && !slices.Contains(r.Incomplete, text) })
+		page.Pictures = page.Details.addPictures(r)
 	}
 	for _, s := range slices.Concat(r.leadSections(true), r.outcomeSections(false), r.caveatSections()) {
-		// What asks nothing of the reader goes below the grid.
-		if s.Tone == verdict.Skip {
-			page.Caveats = append(page.Caveats, fold(s))
-		} else {
-			page.Lead = append(page.Lead, fold(s))
+		for _, part := range byKindOfChange(s) {
+			// What asks nothing of the reader goes below the grid.
+			switch {
+			case part.Tone == verdict.Skip:
+				page.Caveats = append(page.Caveats, htmlSection{part, openEntries})
+			case r.Kind.isUsersOwn():
+				page.Lead = append(page.Lead, htmlSection{part, openFindings})
+			default:
+				page.Lead = append(page.Lead, htmlSection{part, openEntries})
+			}
 		}
-	}
-	if r.Kind != KindSurvey && len(r.Runs) > 0 {
-		page.Grid = r.grid()
 	}
 	if r.Survey != nil {
-		rows := sorted(r.Survey.Options, func(a, b verdict.SurveyRow) int { return cmp.Compare(a.Key, b.Key) })
-		for i, row := range rows {
-			page.Options = append(page.Options, htmlOption{row, i >= pageRows})
-		}
-		page.Coverage = each(r.Survey.Coverage, coverageLine)
-		page.Filters = []filter{
-			filterOn("status", rows, func(row verdict.SurveyRow) string { return row.Status }),
-			filterOn("mode", rows, func(row verdict.SurveyRow) string { return row.Mode }),
-		}
+		page.Grid = r.surveyGrid(&page.Details)
+	} else {
+		page.Grid = r.settingsGrid(&page.Details)
+	}
+	page.Details.Meanings = map[string]string{}
+	for _, m := range meanings {
+		page.Details.Meanings[m.Word] = m.Text
 	}
 	return pageTemplate.Execute(w, page)
+}
+
+// byKindOfChange splits the hundreds of changes in the options. A changed default comes first, as it acts on those who set nothing.
+func byKindOfChange(s section) []section {
+	if s.Tone != verdict.Skip || !diff.Kind(s.Entries[0].Tag).InCatalogue() {
+		return []section{s}
+	}
+	of := func(kind diff.Kind) []entry {
+		return each(only(s.Entries, func(e entry) bool { return e.Tag == string(kind) }), func(e entry) entry { e.Tag = ""; return e })
+	}
+	return filled(
+		section{"Changed defaults", verdict.Known, of(diff.DefaultChanged)},
+		section{"Removed options", verdict.Skip, of(diff.OptionRemoved)},
+		section{"Renamed options", verdict.Skip, of(diff.OptionRenamed)},
+		section{"New options", verdict.Skip, of(diff.OptionAdded)},
+	)
 }
 
 func policyHash(source string) string {
@@ -112,17 +127,3 @@ func policyHash(source string) string {
 
 // href links to a file beside the page. Whatever its name, it cannot be taken for a scheme or a host.
 func href(file string) string { return (&url.URL{Path: "./" + file}).EscapedPath() }
-
-func fold(s section) htmlSection {
-	open := len(s.Entries)
-	if open > openEntries+2 {
-		open = openEntries
-	}
-	return htmlSection{s, s.Entries[:open], s.Entries[open:]}
-}
-
-func filterOn[T any](name string, items []T, value func(T) string) filter {
-	values := only(distinct(items, value), func(v string) bool { return v != "" })
-	slices.Sort(values)
-	return filter{name, each(values, progress.Printable)}
-}

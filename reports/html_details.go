@@ -2,6 +2,7 @@ package reports
 
 import (
 	"cmp"
+	"strings"
 
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/judge/witness"
@@ -9,29 +10,37 @@ import (
 	"flinklab/harness/text/progress"
 )
 
-// details is what the page's script shows of the chosen cell. It is data, not markup, so that the browser
+// details is what the page's script draws. It is data, not markup, so that the browser
 // lays out one cell's details and not thousands. All its text is printable.
 type details struct {
-	Cells []cellDetail `json:"cells"`
-	Runs  []runDetail  `json:"runs"`
+	Cells    []cellDetail      `json:"cells"`
+	Runs     []runDetail       `json:"runs"`
+	Pictures []pictureDetail   `json:"pictures"`
+	Meanings map[string]string `json:"meanings"`
 }
 
 type cellDetail struct {
 	Run      int             `json:"run"`
-	Key      string          `json:"key,omitempty"`
+	Heading  string          `json:"heading"`
+	Tag      string          `json:"tag,omitempty"` // in place of the outcome
 	Outcome  verdict.Outcome `json:"outcome"`
 	Summary  string          `json:"summary,omitempty"`
 	Reason   string          `json:"reason,omitempty"`
+	Words    []string        `json:"words,omitempty"` // whose meanings stand below the summary
 	Ladder   []detailRow     `json:"ladder,omitempty"`
-	Declared []detailRow     `json:"declared,omitempty"`
-	Parts    []detailRow     `json:"parts,omitempty"`
-	Beside   []detailRow     `json:"beside,omitempty"`
+	Tables   []detailTable   `json:"tables,omitempty"`
 	Evidence []link          `json:"evidence,omitempty"`
+}
+
+type detailTable struct {
+	Title string      `json:"title"`
+	Note  string      `json:"note,omitempty"`
+	Rows  []detailRow `json:"rows"`
 }
 
 type detailRow struct {
 	Name  string        `json:"name"`
-	Layer setting.Layer `json:"layer,omitempty"` // whose colour the name takes
+	Layer setting.Layer `json:"layer,omitempty"` // whose colour and meaning the row takes
 	Value string        `json:"value"`
 	Note  string        `json:"note,omitempty"`
 	Mark  string        `json:"mark,omitempty"`
@@ -47,86 +56,109 @@ type runDetail struct {
 	ID     string        `json:"id"`
 	About  string        `json:"about,omitempty"`
 	Notes  []string      `json:"notes,omitempty"`
-	Total  string        `json:"total,omitempty"`
-	Memory []memorySlice `json:"memory,omitempty"`
-	Flags  string        `json:"flags,omitempty"`
+	Memory *memoryDetail `json:"memory,omitempty"`
 	Links  []link        `json:"links,omitempty"`
-}
-
-type memorySlice struct {
-	Name  string `json:"name"`
-	Size  string `json:"size"`
-	Bytes int64  `json:"bytes"`
-}
-
-func detailsOf(cells []cell) details {
-	var d details
-	for i, c := range cells {
-		if i == 0 || c.run != cells[i-1].run {
-			d.Runs = append(d.Runs, runDetailOf(c.run))
-		}
-		d.Cells = append(d.Cells, cellDetailOf(c, len(d.Runs)-1))
-	}
-	return d
 }
 
 func row(name, value, note string) detailRow {
 	return detailRow{Name: progress.Printable(name), Value: progress.Printable(value), Note: progress.Printable(note)}
 }
 
-func cellDetailOf(c cell, run int) cellDetail {
+func linksTo(files []string) []link {
+	return each(files, func(file string) link { return link{progress.Printable(file), href(file)} })
+}
+
+func (d *cellDetail) addTable(title string, rows []detailRow) {
+	if len(rows) > 0 {
+		d.Tables = append(d.Tables, detailTable{Title: title, Rows: rows})
+	}
+}
+
+func (r Report) cellDetailOf(c cell) cellDetail {
 	e := c.entry()
 	d := cellDetail{
-		Run: run, Key: progress.Printable(c.key()), Outcome: c.outcome(), Summary: progress.Printable(e.Summary), Reason: printableBlock(e.Quote),
-		Evidence: each(e.Evidence, func(file string) link { return link{progress.Printable(file), href(file)} }),
+		Heading: progress.Printable(cmp.Or(c.key(), "The submission")), Outcome: c.outcome(),
+		Summary: progress.Printable(e.Summary), Reason: printableBlock(e.Quote), Evidence: linksTo(e.Evidence),
+	}
+	// Whichever cell of a refused case is opened, its key need have nothing to do with the refusal.
+	if message := refusedWith(c.run); message != "" && c.winner() == "" {
+		d.Heading, d.Tag = "Flink refused: "+causeIn(message), "refused"
+		d.Summary, d.Reason = progress.Printable(around("So ", c.key(), " was not tested.")), printableBlock(runReason(c.run))
+		if c.run.Refusal.Expected != "" {
+			d.Summary = progress.Printable(join(" ", sentence(refusal(c.run)), d.Summary))
+		}
 	}
 	if c.setting == nil {
 		return d
 	}
 	s := *c.setting
+	if s.Winner != "" || r.Kind == KindInspect {
+		d.Words = only([]string{string(s.Grade), ifElse(s.Winner.Priority() == "", string(s.Winner), "")}, hasMeaning)
+	}
+	won := placesOf(only(s.Layers, func(l verdict.LayerValue) bool { return l.Won }))
+	switch {
+	case r.Kind == KindInspect:
+		d.Summary = progress.Printable(around("", s.Value, " is in force."))
+	case r.Kind.isUsersOwn() && s.Winner.Priority() != "":
+		d.Summary = progress.Printable(observed(s) + " " + s.Claim() + around(", from ", won, "") + ".")
+	}
 	d.Ladder = each(s.Layers, func(l verdict.LayerValue) detailRow {
-		rung := row(join(" ", string(l.Layer), l.Layer.Priority()), given(s, l), l.Origin)
-		rung.Layer = l.Layer
-		if l.Won {
-			rung.Mark = "won"
+		rung := row(join(" ", string(l.Layer), ifElse(s.Priority != "", l.Layer.Priority(), "")), given(s, l), l.Origin)
+		if r.Kind.isUsersOwn() {
+			rung = row(l.Place(), given(s, l), "")
 		}
+		if l.Layer == setting.Default && l.Value == "" {
+			rung.Value = "no value"
+		}
+		rung.Layer, rung.Mark = l.Layer, ifElse(l.Won, "won", ifElse(l.Agrees, "agrees", ""))
 		return rung
 	})
-	if len(s.Declared) > 0 {
-		d.Declared = append([]detailRow{row(cmp.Or(string(s.Grade), "observed"), observed(s), "")}, each(s.Declared, declaredRow)...)
-	}
-	d.Parts = each(s.Parts, func(p verdict.Part) detailRow {
-		return row(p.Where, join(" from ", setting.Humane(p.Observed, s.Unit), string(p.Winner)), p.Reader)
-	})
-	d.Beside = each(s.Beside, func(f witness.Fact) detailRow { return row(f.Name, f.Value, "") })
+	d.addTable("By operator or process", each(s.Parts, func(p verdict.Part) detailRow {
+		source := ifElse(r.Kind.isUsersOwn(), cmp.Or(p.Origin, string(p.Winner)), string(p.Winner))
+		return row(p.Where, join(" from ", setting.Humane(p.Observed, s.Unit), ifElse(p.Winner == setting.None, "no layer", source)), shortName(p.Reader))
+	}))
+	d.addTable("What is only declared", each(s.Declared, declaredRow))
+	d.addTable("Beside it", each(s.Beside, func(f witness.Fact) detailRow { return row(f.Name, f.Value, "") }))
 	return d
+}
+
+// causeIn is the first line of Flink's message, less the name of the exception.
+func causeIn(message string) string {
+	first := printableLines(message + " ")[0]
+	if class, text, found := strings.Cut(first, ": "); found && !strings.Contains(class, " ") {
+		return strings.TrimSpace(text)
+	}
+	return strings.TrimSpace(first)
+}
+
+// shortName is a method's or a field's name with its class, and without the package.
+func shortName(name string) string {
+	parts := strings.Split(name, ".")
+	return strings.Join(parts[max(0, len(parts)-2):], ".")
 }
 
 func declaredRow(declared verdict.Declaration) detailRow {
 	echo := row(declared.Source, declared.Value, "")
-	echo.Mark = "differs"
-	if declared.Agrees {
-		echo.Mark = "agrees"
-	}
+	echo.Mark = ifElse(declared.Agrees, "agrees", "differs")
 	if declared.Evidence != "" {
 		echo.Href = href(declared.Evidence)
 	}
 	return echo
 }
 
-func runDetailOf(run *verdict.Run) runDetail {
-	d := runDetail{ID: progress.Printable(run.ID), About: printableBlock(run.About), Notes: each(run.Notes, printableBlock)}
+func (r Report) runDetailOf(run *verdict.Run) runDetail {
+	d := runDetail{ID: progress.Printable(run.ID), About: printableBlock(run.About), Notes: each(run.Notes, printableBlock), Memory: memoryOf(run.TaskManager)}
+	switch {
+	case r.Kind == KindInspect:
+		d = runDetail{ID: progress.Printable(liveTitle(*run))}
+	case r.Kind.isUsersOwn(): // The page has the notes at its top, and a picture of the memory.
+		d = runDetail{ID: progress.Printable(join(", ", run.Job, run.Mode, "Flink "+run.Flink))}
+	}
 	if run.Folder != "" {
 		d.Links = append(d.Links, link{"all evidence of this run", href(run.Folder)})
 	}
 	if run.Repro != "" {
 		d.Links = append(d.Links, link{"repro folder", href(run.Repro)})
-	}
-	if tm := run.TaskManager; tm != nil {
-		d.Total, d.Flags = join("; ", size(tm.ProcessBytes), grant(*tm)), progress.Printable(join(" ", tm.JVMFlags...))
-		d.Memory = each(only(tm.Memory, func(p witness.MemoryPart) bool { return p.Bytes > 0 }), func(p witness.MemoryPart) memorySlice {
-			return memorySlice{progress.Printable(p.Name), size(p.Bytes), p.Bytes}
-		})
 	}
 	return d
 }

@@ -3,98 +3,135 @@ package reports
 import (
 	"cmp"
 	"slices"
+	"strings"
 
-	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/setting"
 	"flinklab/harness/text/progress"
 )
 
-// grid is settings by mode by version. Its text is already printable, which spares the template a call for each.
+// grid has a row for each setting or option, and a column for each mode and version.
+// Its text is already printable, which spares the template a call for each.
 type grid struct {
-	Modes   []gridMode
-	Flinks  []string // for each column
-	Rows    []gridRow
-	Filters []filter
-	Legend  []setting.Layer
-	Details details
+	Title, Corner string
+	Notes         []string
+	Columns       []gridColumn
+	Rows          []gridRow
+	Limit         int
+	Filters       []filter
+	Legend        []meaning
 }
 
-type gridMode struct {
-	Name    string
-	Columns int
-}
+type gridColumn struct{ Mode, Flink string }
 
 type gridRow struct {
-	Scenario, Combination, Key string
-	Hidden                     bool
-	Columns                    [][]gridCell // a diff of two runs of one Flink has two cells in a column
+	rowName
+	// Names holds the key and its other names, any of which is an exact match. Find is further text for the search.
+	Names, Find, OldNames string
+	Hidden                bool
+	Columns               [][]gridCell // a diff of two runs of one Flink has two cells in a column
 }
+
+type rowName struct{ Group, Subgroup, Key string }
 
 type gridCell struct {
-	Index                                  int
-	Value, Winner, Priority, Outcome, Mode string
-	Mark                                   string // an unusual outcome, or a claim that is weaker than a measurement
+	Index                   int // of its details
+	Value, Source           string
+	Order                   []setting.Layer // a survey's answer
+	Winner, Outcome, Status string
+	Changed                 bool
+	Mark                    string // an unusual outcome, or a claim that is weaker than a measurement
 }
 
-func (r Report) grid() *grid {
-	cells := r.cells()
-	g := &grid{Details: detailsOf(cells)}
+// filter is a drop-down list over one data attribute of the cells.
+type filter struct {
+	Name   string
+	Values []string
+}
 
-	type column struct{ mode, flink string }
-	columnOf := func(c cell) column { return column{c.run.Mode, c.run.Flink} }
-	flinks := distinct(cells, func(c cell) string { return c.run.Flink })
-	columns := sorted(distinct(cells, columnOf), func(a, b column) int {
-		return cmp.Or(cmp.Compare(a.mode, b.mode), slices.Index(flinks, a.flink)-slices.Index(flinks, b.flink))
+// placedCell is a cell before it is in the grid.
+type placedCell struct {
+	gridCell
+	row         rowName
+	column      gridColumn
+	names, find []string
+	oldNames    []string
+	words       []string // that the legend has to explain
+	leads       bool     // its row comes before the others
+}
+
+func newGrid(title, corner string, cells []placedCell) *grid {
+	if len(cells) == 0 {
+		return nil
+	}
+	columnOf := func(c placedCell) gridColumn { return c.column }
+	flinks := distinct(cells, func(c placedCell) string { return c.column.Flink })
+	columns := sorted(distinct(cells, columnOf), func(a, b gridColumn) int {
+		return cmp.Or(cmp.Compare(a.Mode, b.Mode), slices.Index(flinks, a.Flink)-slices.Index(flinks, b.Flink))
 	})
-	for _, group := range groupBy(columns, func(c column) string { return c.mode }) {
-		g.Modes = append(g.Modes, gridMode{progress.Printable(group[0].mode), len(group)})
-	}
-	g.Flinks = each(columns, func(c column) string { return progress.Printable(c.flink) })
+	g := &grid{Title: title, Corner: corner, Limit: pageRows, Columns: each(columns, func(c gridColumn) gridColumn {
+		return gridColumn{progress.Printable(c.Mode), progress.Printable(c.Flink)}
+	})}
 
-	rowAt := map[[3]string]int{}
-	for i, c := range cells {
-		name := [3]string{c.run.Scenario, c.run.Combination, c.key()}
-		if r.Kind == KindExplain {
-			name[0], name[1] = "", c.run.Job
-		}
-		if _, seen := rowAt[name]; !seen {
-			rowAt[name] = len(g.Rows)
-			g.Rows = append(g.Rows, gridRow{
-				Scenario: progress.Printable(name[0]), Combination: progress.Printable(name[1]), Key: progress.Printable(name[2]),
-				Columns: make([][]gridCell, len(columns)),
-			})
-		}
-		slot := &g.Rows[rowAt[name]].Columns[slices.Index(columns, columnOf(c))]
-		*slot = append(*slot, newGridCell(i, c))
+	rows := groupBy(cells, func(c placedCell) rowName { return c.row })
+	rows = slices.Concat(groupBy(rows, func(row []placedCell) string { return row[0].row.Group })...)
+	leads := func(row []placedCell) bool {
+		return slices.ContainsFunc(row, func(c placedCell) bool { return c.leads })
 	}
-	g.Rows = slices.Concat(groupBy(g.Rows, func(row gridRow) string { return row.Scenario })...)
-	for i := pageRows; i < len(g.Rows); i++ {
-		g.Rows[i].Hidden = true
+	for i, row := range append(only(rows, leads), only(rows, func(row []placedCell) bool { return !leads(row) })...) {
+		g.Rows = append(g.Rows, newRow(row, columns))
+		g.Rows[i].Hidden = i >= pageRows
 	}
 
-	g.Filters = []filter{
-		filterOn("outcome", cells, func(c cell) string { return string(c.outcome()) }),
-		filterOn("winner", cells, func(c cell) string { return string(c.winner()) }),
-		filterOn("mode", cells, func(c cell) string { return c.run.Mode }),
+	g.Filters = only([]filter{
+		filterOn("outcome", cells, func(c placedCell) string { return c.Outcome }),
+		filterOn("status", cells, func(c placedCell) string { return c.Status }),
+		filterOn("winner", cells, func(c placedCell) string { return c.Winner }),
+		filterOn("mode", cells, func(c placedCell) string { return c.column.Mode }),
+	}, func(f filter) bool { return len(f.Values) > 1 })
+	if slices.ContainsFunc(cells, func(c placedCell) bool { return c.Changed }) {
+		g.Filters = append(g.Filters, filter{"change", []string{changedMark}})
 	}
-	winners := only(distinct(cells, cell.winner), func(l setting.Layer) bool { return l != "" })
-	g.Legend = sorted(winners, func(a, b setting.Layer) int { return a.Row() - b.Row() })
+	used := map[string]bool{}
+	for _, c := range cells {
+		for _, word := range c.words {
+			used[word] = true
+		}
+	}
+	g.Legend = only(meanings, func(m meaning) bool { return used[m.Word] })
 	return g
 }
 
-func newGridCell(index int, c cell) gridCell {
-	g := gridCell{Index: index, Outcome: string(c.outcome()), Winner: string(c.winner()), Mode: progress.Printable(c.run.Mode)}
-	switch {
-	case g.Winner != "":
-		g.Value, g.Priority = progress.Printable(observed(*c.setting)), c.setting.Priority
-	case c.run.Refusal != nil && c.run.Refusal.Message != "":
-		g.Value = "refused"
+func newRow(cells []placedCell, columns []gridColumn) gridRow {
+	name := cells[0].row
+	all := func(texts func(placedCell) []string, separator string) string {
+		return progress.Printable(join(separator, distinct(slices.Concat(each(cells, texts)...), strings.TrimSpace)...))
 	}
-	if g.Winner == "" || (c.outcome() != verdict.Pass && c.outcome() != verdict.Observed) {
-		g.Mark = g.Outcome
+	row := gridRow{
+		rowName:  rowName{progress.Printable(name.Group), progress.Printable(name.Subgroup), progress.Printable(name.Key)},
+		Names:    all(func(c placedCell) []string { return slices.Concat([]string{name.Key}, c.names, c.oldNames) }, " "),
+		Find:     all(func(c placedCell) []string { return c.find }, " "),
+		OldNames: all(func(c placedCell) []string { return c.oldNames }, ", "),
+		Columns:  make([][]gridCell, len(columns)),
 	}
-	if g.Mark == "" && (c.setting.Grade == verdict.Read || c.setting.Provisional) {
-		g.Mark = c.setting.Claim()
+	for _, c := range cells {
+		c.Value, c.Source = progress.Printable(c.Value), progress.Printable(c.Source)
+		slot := &row.Columns[slices.Index(columns, c.column)]
+		*slot = append(*slot, c.gridCell)
 	}
-	return g
+	return row
+}
+
+func filterOn[T any](name string, items []T, value func(T) string) filter {
+	values := only(distinct(items, value), func(v string) bool { return v != "" })
+	slices.Sort(values)
+	return filter{name, each(values, progress.Printable)}
+}
+
+// catalogues gives each Flink's options by its label. A catalogue that is missing is nil, and knows no option.
+func (r Report) catalogues() map[string]*setting.Catalogue {
+	all := map[string]*setting.Catalogue{}
+	for _, a := range r.Artefacts {
+		all[a.Flink] = a.Catalogue
+	}
+	return all
 }

@@ -1,119 +1,115 @@
-"use strict";
 
-const pageRows = Number(document.body.dataset.pageRows);
+// This file searches and pages every list. The whole view is in the address, so that it can be passed on, reloaded and gone back to.
 
-// Strings among the children become text nodes, so nothing in the data is ever parsed as markup.
-function element(tag, attributes, ...children) {
-  const node = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) {
-    if (value) node.setAttribute(name, value);
-  }
-  node.append(...children.flat().filter(Boolean));
-  return node;
+const view = new URLSearchParams();
+const controls = document.querySelectorAll("form [name]");
+const gridSection = document.getElementById("grid");
+const grid = gridSection && makeGrid(gridSection, view, remember);
+const mostFound = 200;
+
+function remember() {
+  history.replaceState(null, "", view.size ? `#${view}` : location.pathname + location.search);
 }
 
-function makeFilterable(section) {
-  const form = section.querySelector("form");
+function makeList(section, number) {
+  const holder = section.querySelector(".items");
   const more = section.querySelector(".more");
-  const rows = [...section.querySelector("tbody").rows].map((row) => ({
-    row,
-    text: row.textContent.toLowerCase(),
-    items: row.matches(".item") ? [row] : [...row.querySelectorAll(".item")],
+  const count = section.querySelector("h2 small");
+  const own = section === gridSection ? grid : undefined;
+  const key = `show-${number}`;
+  const rows = [...holder.children].map((node) => ({
+    node,
+    names: (node.dataset.names ?? "").toLowerCase().split(" "),
+    text: `${node.textContent} ${node.dataset.names ?? ""} ${node.dataset.find ?? ""}`.toLowerCase(),
   }));
-  let limit = pageRows;
+  const linkCount = element("b", {});
+  const link = element("button", { type: "button" }, section.querySelector("h2").firstChild.data, linkCount);
+  link.addEventListener("click", () => section.scrollIntoView());
+  document.querySelector("nav").append(link);
+  let limit;
 
-  function apply() {
-    const words = form.querySelector("input").value.toLowerCase().split(/\s+/);
-    const chosen = [...form.querySelectorAll("select")].filter((select) => select.value);
-    const wanted = (item) => chosen.every((select) => item.dataset[select.name] === select.value);
-    let matches = 0;
-    for (const { row, text, items } of rows) {
-      const match = words.every((word) => text.includes(word)) && items.some(wanted);
-      if (match) matches++;
-      row.toggleAttribute("hidden", !match || matches > limit);
-      if (!row.hidden) items.forEach((item) => item.classList.toggle("dim", !wanted(item)));
-    }
-    const shown = matches > limit ? `, the first ${limit} shown` : "";
-    form.querySelector("output").value = `${matches} of ${rows.length} rows${shown}`;
-    more.hidden = matches <= limit;
-  }
-
-  form.addEventListener("submit", (event) => event.preventDefault());
-  form.addEventListener("input", () => {
-    limit = pageRows;
-    apply();
-  });
   more.addEventListener("click", () => {
-    limit *= 3;
-    apply();
+    view.set(key, Math.max(3 * limit, mostFound));
+    update();
   });
-  apply();
-}
 
-function detailTable(title, rows) {
-  if (!rows) return [];
-  const name = (row) => {
-    if (row.layer) return element("span", { class: "layer", "data-winner": row.layer }, row.name);
-    return row.href ? element("a", { href: row.href }, row.name) : row.name;
+  return function show(words) {
+    own?.readFilters();
+    const found = rows.filter((row) => words.every((word) => row.text.includes(word)) && (own?.matches(row.node) ?? true));
+    // A row whose own key is searched for leads, and then one that has it as another name.
+    const rank = (row) => (words.includes(row.names[0]) ? 0 : words.some((word) => row.names.includes(word)) ? 1 : 2);
+    if (words.length > 0) found.sort((a, b) => rank(a) - rank(b));
+    const chosen = own?.chosenRow();
+    const usual = words.length > 0 ? mostFound : Number(section.dataset.limit);
+    limit = Math.max(Number(view.get(key)) || usual, found.findIndex((row) => row.node === chosen) + 1);
+    if (!own && found.length <= limit + 2) limit = found.length;
+    const shown = found.slice(0, limit).map((row) => row.node);
+    for (const node of shown) {
+      node.hidden = false;
+      own?.prepare(node);
+      if (node.dataset.picture && node.children.length === 1) drawPicture(node);
+    }
+    holder.replaceChildren(...shown);
+
+    const isNarrowed = words.length > 0 || own?.isFiltered();
+    const size = section.dataset.size ?? rows.length;
+    count.textContent = (isNarrowed ? `${found.length} of ${rows.length}` : size) + (own ? (rows.length === 1 ? " row" : " rows") : "");
+    linkCount.textContent = isNarrowed ? found.length : size;
+    link.hidden = section.hidden = found.length === 0 && !own?.isFiltered();
+    more.hidden = found.length <= limit;
+    more.textContent = `Show more (${found.length - limit} left)`;
+    return found.length;
   };
-  const line = (row) =>
-    element("tr", { "data-mark": row.mark },
-      element("th", { scope: "row" }, name(row)),
-      element("td", {}, element("code", {}, row.value), row.mark && element("em", {}, row.mark), row.note && element("small", {}, row.note)));
-  return [element("h4", {}, title), element("table", {}, rows.map(line))];
 }
 
-function memoryPicture(run) {
-  if (!run.total) return [];
-  const parts = run.memory ?? [];
-  const slice = (part) => {
-    const node = element("span", { title: `${part.name} ${part.size}` });
-    node.style.flexGrow = part.bytes;
-    return node;
-  };
-  return [
-    element("h4", {}, "TaskManager memory"),
-    element("p", {}, run.total),
-    element("div", { class: "memory", "aria-hidden": "true" }, parts.map(slice)),
-    element("ul", { class: "memory-key" }, parts.map((part) => element("li", {}, part.name, " ", element("b", {}, part.size)))),
-    run.flags && element("p", { class: "flags" }, run.flags),
-  ];
-}
+const lists = [...document.querySelectorAll(".list")].map(makeList);
 
-function makeChoosable(grid) {
-  const details = JSON.parse(document.getElementById("details").textContent);
-  const panel = document.getElementById("detail");
-
-  function choose(button) {
-    grid.querySelector("[aria-current]")?.removeAttribute("aria-current");
-    button.setAttribute("aria-current", "true");
-    const cell = details.cells[button.dataset.cell];
-    const run = details.runs[cell.run];
-    const links = [...(cell.evidence ?? []), ...(run.links ?? [])];
-    panel.replaceChildren(element("div", { "data-outcome": cell.outcome },
-      element("p", { class: "run" }, element("em", {}, cell.outcome), " ", run.id),
-      element("h3", {}, cell.key ?? "The submission"),
-      cell.summary && element("p", {}, cell.summary),
-      cell.reason && element("pre", {}, cell.reason),
-      run.about && element("p", { class: "about" }, run.about),
-      (run.notes ?? []).map((note) => element("p", { class: "about" }, note)),
-      detailTable("Layers", cell.ladder),
-      detailTable("Observed against declared", cell.declared),
-      detailTable("By operator or process", cell.parts),
-      detailTable("Beside it", cell.beside),
-      links.length > 0 && element("h4", {}, "Evidence"),
-      element("p", { class: "links" }, links.map((link) => element("a", { href: link.href }, link.text))),
-      memoryPicture(run)));
+function highlight(words) {
+  const marks = new Highlight();
+  for (const holder of words.length > 0 ? document.querySelectorAll(".list:not([hidden]) .items") : []) {
+    for (const texts = document.createTreeWalker(holder, NodeFilter.SHOW_TEXT); texts.nextNode(); ) {
+      const text = texts.currentNode;
+      for (const word of words) {
+        const at = text.data.toLowerCase().indexOf(word);
+        if (at >= 0) marks.add(new StaticRange({ startContainer: text, startOffset: at, endContainer: text, endOffset: at + word.length }));
+      }
+    }
   }
-
-  grid.querySelector("tbody").addEventListener("click", (event) => {
-    const button = event.target.closest("button");
-    if (!button) return;
-    choose(button);
-    panel.scrollIntoView({ block: "nearest" });
-  });
-  choose(grid.querySelector("tr:not([hidden]) [data-outcome=fail]") ?? grid.querySelector("button.item"));
+  CSS.highlights.set("found", marks);
 }
 
-document.querySelectorAll(".filterable").forEach(makeFilterable);
-document.querySelectorAll("#grid").forEach(makeChoosable);
+function update() {
+  const words = (view.get("q") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+  const found = lists.reduce((sum, show) => sum + show(words), 0);
+  document.getElementById("nothing").hidden = found > 0 || words.length === 0;
+  grid?.settle();
+  remember();
+  if (CSS.highlights) highlight(words.filter((word) => word.length > 2));
+}
+
+// A browser may fill the controls in again by itself, so they are set from the address whenever the page is shown.
+function restore() {
+  const wished = new URLSearchParams(location.hash.slice(1));
+  [...view.keys()].forEach((key) => view.delete(key));
+  wished.forEach((value, key) => view.set(key, value));
+  for (const control of controls) {
+    control.value = view.get(control.name) ?? "";
+    if (control.value) continue;
+    control.value = ""; // A list that lacks the wished value would show nothing at all.
+    view.delete(control.name);
+  }
+  update();
+}
+
+document.addEventListener("submit", (event) => event.preventDefault());
+document.addEventListener("input", ({ target }) => {
+  [...view.keys()].filter((key) => key.startsWith("show-") || key === "cell" || key === target.name).forEach((key) => view.delete(key));
+  if (target.value) view.set(target.name, target.value);
+  update();
+});
+addEventListener("hashchange", restore);
+addEventListener("pageshow", restore);
+restore();
+if (view.has("cell") && performance.getEntriesByType("navigation")[0]?.type === "navigate") {
+  document.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+}

@@ -80,7 +80,9 @@ func OptionChanges(before, after *setting.Catalogue) []Change {
 func names(catalogue *setting.Catalogue) []string {
 	var all []string
 	for _, option := range catalogue.Options {
-		all = append(append(append(all, option.Key), option.Old...), option.Fallbacks...)
+		if option.IsSettable() {
+			all = append(append(append(all, option.Key), option.Old...), option.Fallbacks...)
+		}
 	}
 	slices.Sort(all)
 	return slices.Compact(all)

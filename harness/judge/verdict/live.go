@@ -22,7 +22,7 @@ func (j *Judge) liveRun(c experiment.Case, s SubmissionEvidence) Run {
 	if layout, found := s.Layout(); found {
 		run.TaskManager = &layout
 	}
-	run.TaskManagers = s.TaskManagerIDs()
+	run.TaskManagers, run.Graph = s.TaskManagerIDs(), j.graph(c, s)
 	for _, watch := range c.Watches {
 		cell := j.liveCell(c, watch, s)
 		run.Settings, run.Outcome = append(run.Settings, cell), worse(run.Outcome, cell.Outcome)

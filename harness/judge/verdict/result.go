@@ -77,6 +77,8 @@ type Run struct {
 	Settings    []Setting `json:"settings"`
 
 	TaskManager *witness.Layout `json:"taskmanager,omitempty"`
+	// Graph is that of a user's own job.
+	Graph []Vertex `json:"graph,omitempty"`
 	// TaskManagers are the ids of those that the run stands for, in a running cluster.
 	TaskManagers []string `json:"taskmanagers,omitempty"`
 

@@ -68,6 +68,9 @@ func (j *Judge) run(c experiment.Case, s SubmissionEvidence) Run {
 	for _, key := range c.Unwatched {
 		run.Settings = append(run.Settings, j.unjudgedCell(c, experiment.Watch{Key: key}, Skip, "the scenario expects nothing of it in this mode and version"))
 	}
+	if whole.Outcome == "" && !c.Setup.Job().Scripted {
+		run.Graph = j.graph(c, s)
+	}
 	// A job that ran is an observation, also if it had no use for any key.
 	if whole.Outcome == "" && (run.Outcome == "" || run.Outcome == Skip) {
 		run.Outcome = Observed

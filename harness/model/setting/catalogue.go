@@ -161,3 +161,25 @@ var tableClasses = regexp.MustCompile(`\.(connector|formats|table\.factories|tab
 func (o Option) IsOfTable() bool {
 	return tableClasses.MatchString(o.Class) && !strings.HasPrefix(o.Key, "table.")
 }
+
+var (
+	internalKey = regexp.MustCompile(`^(\$?internal|hidden)\.|^<|#`)
+	// reporterClasses also declare the ends of keys, such as factory.class, which follow a reporter's name.
+	reporterClasses = regexp.MustCompile(`\.(Metric|Trace|Event)Options$`)
+	reporterKey     = regexp.MustCompile(`^(metrics|traces|events|jmx)\.`)
+)
+
+// IsSettable reports whether a user could write the key into a configuration.
+// Flink also makes options of its own notes, of the ends of keys, and of what belongs to a table or a hint.
+func (o Option) IsSettable() bool {
+	switch {
+	case internalKey.MatchString(o.Key), o.IsOfTable(), strings.HasSuffix(o.Class, ".StreamConfig"):
+		return false
+	case reporterClasses.MatchString(o.Class):
+		return reporterKey.MatchString(o.Key)
+	case strings.Contains(o.Key, ".") || !strings.HasPrefix(o.Class, "org.apache.flink."):
+		return true
+	}
+	// Of Flink's keys without a dot, only a few such as scheduler-mode stand by themselves.
+	return strings.Contains(o.Key, "-") && strings.HasPrefix(o.Class, "org.apache.flink.configuration.")
+}

@@ -124,3 +124,23 @@ func TestRemovedKeys(t *testing.T) {
 		assert.Equal(t, []any{c.last, c.last != "", c.replacement}, []any{last, removed, c.catalogue.Replacement(c.key)}, c.key)
 	}
 }
+
+func TestOnlyWhatAConfigurationCanHoldIsSettable(t *testing.T) {
+	for _, c := range []struct {
+		key, class string
+		settable   bool
+	}{
+		{"parallelism.default", "configuration.CoreOptions", true},
+		{"scheduler-mode", "configuration.JobManagerOptions", true},
+		{"metrics.reporters", "configuration.MetricOptions", true},
+		{"flink.hadoop.<key>", "yarn.configuration.YarnConfigOptions", true},
+		{"$internal.pipeline.job-id", "configuration.PipelineOptionsInternal", false},
+		{"factory.class", "configuration.MetricOptions", false},
+		{"enabled", "configuration.SecurityOptions", false},
+		{"chainEnd", "streaming.api.graph.StreamConfig", false},
+		{"max-attempts", "table.api.config.LookupJoinHintOptions", false},
+		{"sink.parallelism", "connector.file.table.FileSystemConnectorOptions", false},
+	} {
+		assert.Equal(t, c.settable, Option{Key: c.key, Class: "org.apache.flink." + c.class}.IsSettable(), c.key)
+	}
+}

@@ -153,11 +153,18 @@ func (l *Lab) begin(cases []experiment.Case) error {
 	if err != nil {
 		return err
 	}
+	// A kit has only what the latest cases need, so the platforms of earlier ones are carried over.
+	earlier := map[string]evidence.Artefact{}
+	for _, artefact := range l.manifest.Artefacts {
+		earlier[artefact.Flink] = artefact
+	}
 	l.manifest.Artefacts = nil
 	for _, k := range l.kits {
 		l.manifest.Artefacts = append(l.manifest.Artefacts, evidence.Artefact{
 			Flink: k.Flink.Label, Version: k.Flink.Version.String(), Source: k.Flink.Source, SHA256: k.Flink.SHA256,
-			Runtime: runtime.Name(), JDK: runtime.JDK().Version, Hadoop: k.VersionOf("hadoop"), Kubernetes: k.VersionOf("kubernetes"),
+			Runtime: runtime.Name(), JDK: runtime.JDK().Version,
+			Hadoop:     cmp.Or(k.VersionOf("hadoop"), earlier[k.Flink.Label].Hadoop),
+			Kubernetes: cmp.Or(k.VersionOf("kubernetes"), earlier[k.Flink.Label].Kubernetes),
 		})
 		catalogue, err := os.ReadFile(k.CatalogueFile)
 		if err != nil {
