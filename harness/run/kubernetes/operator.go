@@ -52,8 +52,9 @@ func (o Operator) Equip(ctx context.Context, workshop kit.Workshop, k *kit.Kit) 
 
 // operatorSettings make the operator look again soon, and let it take the job's jar from the sandbox. None reaches a cluster's behaviour.
 var operatorSettings = map[string]string{
-	"kubernetes.operator.reconcile.interval":               "500 ms",
-	"kubernetes.operator.observer.progress-check.interval": "200 ms",
+	"kubernetes.operator.reconcile.interval":               "2 s",
+	"kubernetes.operator.observer.progress-check.interval": "1 s",
+	"kubernetes.operator.rate-limiter.limit":               "1000",
 	"kubernetes.operator.observer.rest-ready.delay":        "200 ms",
 	"kubernetes.operator.health.probe.enabled":             "false",
 	"kubernetes.operator.leader-election.enabled":          "false",
