@@ -36,16 +36,22 @@ const imagePrefix = "image:"
 // officialImage matches the name of Flink's own image, under any registry. Only its tag tells Flink's version.
 var officialImage = regexp.MustCompile(`(?:^|/)flink(?::(latest|\d+\.\d+(?:\.\d+)?|scala|java)[\w.-]*)?(?:@\S+)?$`)
 
+// RunsImage reports whether the submission's containers or pods start from an image. It is known once ChooseFlink has been called.
+func (s *Submission) RunsImage() bool {
+	return s.podsHaveImage || s.deployment != nil && s.deployment.images.areUsed()
+}
+
 // ChooseFlink sets Flink for a submission that has containers: their image, if that is at hand, or else the release that it holds.
 func (s *Submission) ChooseFlink(engine Images) error {
 	standIn, isImage := strings.CutPrefix(strings.TrimSpace(s.request.Flink), imagePrefix)
-	s.podsHaveImage = isImage && engine.CanRun()
+	canRun := engine.CanRun() && s.request.WhyNoImage == ""
+	s.podsHaveImage = isImage && canRun
 	d := s.deployment
 	if d == nil {
 		return nil
 	}
 	d.images = images{Images: engine, named: d.namedImages(), used: map[experiment.Role]string{}}
-	atHand := s.request.Flink == "" && engine.CanRun()
+	atHand := s.request.Flink == "" && canRun
 	for _, image := range d.images.named {
 		atHand = atHand && image.Value() != "" && engine.Has(image.Value())
 	}
@@ -112,6 +118,8 @@ func (b *builder) addImageCaveat() {
 	case used != "":
 		b.brief.ImageNotRun = fmt.Sprintf("The image %s stands in for the image %s, so what the files or the entrypoint of that one would change is not tested.", used, named)
 		return
+	case b.request.WhyNoImage != "":
+		remedy = b.request.WhyNoImage
 	case !i.CanRun():
 		remedy = "Only the runtime docker starts an image."
 	case b.request.Flink != "":

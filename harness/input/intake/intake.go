@@ -36,6 +36,8 @@ type Request struct {
 	TestJob     bool     // stands in for the user's, though that is at hand
 	Mode        experiment.Mode
 	Flink       string
+	// WhyNoImage is a sentence. If it is set, the release's scripts stand in even for an image that is at hand.
+	WhyNoImage string
 	// Leftover is where a .yarn-properties file may lie.
 	Leftover string
 	// Environment is the caller's own, as NAME=VALUE.

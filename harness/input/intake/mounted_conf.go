@@ -140,6 +140,10 @@ func (b *builder) addMountedConf(conf *mountedConf) error {
 	if b.job = job; err != nil {
 		return err
 	}
+	if conf.folder.Refused && conf.folder.Read == conf.name {
+		input := conf.input("", "", max(conf.folder.Line, 1))
+		b.listWithReason(input, verdict.Refused, "Flink cannot load this file, since it is not valid YAML of keys and values, or has a key twice", "")
+	}
 	last := len(b.setup.Files) - 1
 	for _, replace := range conf.replace {
 		replace(b.setup.Files[last].Text)

@@ -80,7 +80,7 @@ func (s *Submission) findJobOfResource() error {
 	uri := d.resources[len(d.resources)-1].Text("spec", "job", "jarURI").Value()
 	inside, isLocal := strings.CutPrefix(uri, cluster.InImage)
 	isUsersOwn := d.images.used[experiment.JobManager] == d.images.named[experiment.JobManager].Value()
-	mayRun := isLocal && !s.Mode.Spec().Session && s.jar == "" && len(s.request.Code) == 0 && (isUsersOwn || !isUnder(inside, kit.FlinkHome+"/opt"))
+	mayRun := isLocal && !s.Mode.Spec().Session && s.jar == "" && !s.request.TestJob && len(s.request.Code) == 0 && (isUsersOwn || !isUnder(inside, kit.FlinkHome+"/opt"))
 	s.jobInContainer = mayRun && d.imageHas(experiment.JobManager, inside)
 	if uri != "" {
 		s.missingJar = "The jar of spec.job.jarURI"

@@ -19,7 +19,7 @@ const mostChoices = 64
 
 func (q *inquiry) askMemory() error {
 	hasFile := slices.ContainsFunc(q.setup.Files, func(f experiment.File) bool { return slices.Contains(q.kit.Release.ConfFiles(), f.Name) })
-	if len(q.reading.Refusals) > 0 || !hasFile {
+	if len(q.reading.Refusals) > 0 || !hasFile && q.setup.Deployment.Tool == "" {
 		return nil // Flink gets no setting from a file that it cannot load.
 	}
 	for _, process := range []experiment.Role{experiment.JobManager, experiment.TaskManager} {
@@ -41,6 +41,7 @@ func (q *inquiry) sizesOf(process experiment.Role) (rivals map[string][]int, cer
 		isSize := isOldHeap || strings.HasPrefix(option.Key, string(process)+".memory.")
 		comesWithJob := input.Layer == setting.ClientFile || input.Layer.Is("P1") || input.Layer == setting.CLI || input.Layer == setting.Flag
 		switch parses, asked := q.reading.Parses[i]; {
+		case input.To != nil && !slices.Contains(input.To, process):
 		case !isSize, spec.Session && comesWithJob, input.Ignored != "", input.Kind != "" && input.Kind != verdict.NotTested:
 		case isOldHeap, input.Kind != "", input.Stray != "", asked && !parses:
 			return nil, false
@@ -87,8 +88,12 @@ func (q *inquiry) choices(rivals map[string][]int) [][]int {
 // addUp asks about some inputs. The release's own size takes the place of one that was left out.
 func (q *inquiry) addUp(process experiment.Role, choice []int, leftOut string) (string, error) {
 	values := map[string]string{}
+	// One container may have the image's file, and the other one of its own.
+	mountsOwn := slices.ContainsFunc(q.inputs, func(input explain.Input) bool {
+		return input.Layer.IsFile() && input.Kind != explain.IgnoredFile && slices.Contains(input.To, process)
+	})
 	for _, entry := range q.kit.Stock {
-		if entry.Key == leftOut || slices.ContainsFunc(q.setup.Values, func(v experiment.Value) bool { return v.Layer == setting.Stock && v.Key == entry.Key }) {
+		if entry.Key == leftOut || !mountsOwn && slices.ContainsFunc(q.setup.Values, func(v experiment.Value) bool { return v.Layer == setting.Stock && v.Key == entry.Key }) {
 			values[entry.Key] = entry.Value
 		}
 	}

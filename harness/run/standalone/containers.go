@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"flinklab/harness/input/cmdline"
+	"flinklab/harness/input/conffile"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 	"flinklab/harness/provision/kit"
@@ -65,7 +66,14 @@ func (e *engine) Complete(step cluster.Step) cluster.Step {
 	create := e.created[experiment.JobManager]
 	if hasOwn {
 		spec.Command = CommandOf(spec, step)
-		create = sync.OnceValues(func() (*container.Container, error) { return e.runner.Create(spec) })
+		waits := step.Role == experiment.TaskManager && sharesConf(spec, e.recipe.Setup.Deployment.Containers[experiment.JobManager])
+		create = sync.OnceValues(func() (*container.Container, error) {
+			if waits && e.recipe.Setup.Deployment.FromImage {
+				e.runner.Note("both containers write to one mounted configuration, so what each gets from the other depends on which starts first; here the JobManager did")
+				_ = e.runner.Shell(`until [[ -s $1 ]] || ((SECONDS > 30)); do sleep 0.1; done`, cluster.StageDirs[0]+"/trace/jobmanager-1.jsonl") // A lost sandbox shows next.
+			}
+			return e.runner.Create(spec)
+		})
 		e.created[step.Role], step.Args = create, slices.Concat(spec.Entrypoint, spec.Command)
 	}
 	step.In = sandbox.ExecFunc(func(ctx context.Context, command sandbox.Command) (int, error) {
@@ -80,6 +88,14 @@ func (e *engine) Complete(step cluster.Step) cluster.Step {
 		return c.Exec(ctx, command)
 	})
 	return step
+}
+
+// sharesConf reports whether the entrypoints of two containers would write to the same file.
+func sharesConf(a, b experiment.Container) bool {
+	return slices.ContainsFunc(a.Mounts, func(mount experiment.Mount) bool {
+		isConf := strings.HasSuffix(path.Clean(mount.Target), "/conf") || slices.Contains([]string{conffile.LegacyName, conffile.StandardName}, path.Base(mount.Target))
+		return isConf && !mount.ReadOnly && slices.ContainsFunc(b.Mounts, func(other experiment.Mount) bool { return other.Volume == mount.Volume })
+	})
 }
 
 // CommandOf is a container's command, with the arguments that a step of this platform has for its process.
