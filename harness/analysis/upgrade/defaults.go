@@ -26,10 +26,19 @@ func (p Pair) defaults() (changes []Change) {
 		if difference.Kind != diff.DefaultChanged || len(lookups) == 0 && !mayBeRead || strings.HasPrefix(difference.Key, "$internal.") {
 			continue
 		}
-		was, is := cmp.Or(spelt(old, difference.Before), "none"), cmp.Or(spelt(now, difference.After), "none")
+		was, is := spelt(old, difference.Before), spelt(now, difference.After)
+		message := fmt.Sprintf("its default changes from %s to %s", was, is)
+		switch {
+		case was == "" && p.measuresAlike(difference.Key): // The option now states what Flink did anyway.
+			continue
+		case was == "":
+			message = "its option stated no default, and now states " + is
+		case is == "":
+			message = "its option no longer states a default; that was " + was
+		}
 		change := Change{Difference: difference, Finding: verdict.Finding{
 			Key: difference.Key, Kind: verdict.Differs, Severity: verdict.Note, Basis: verdict.WasObserved, Evidence: []string{},
-			Message: fmt.Sprintf("its default changes from %s to %s", was, is),
+			Message: message,
 		}}
 		remedy := explain.Remedy{Text: fmt.Sprintf("to keep the old default, set %s: %s", cmp.Or(now.Option.Key, difference.Key), was)}
 		at := slices.IndexFunc(p.After.Inputs(), func(input explain.Input) bool { return slices.Contains(now.Keys, input.Key) })
@@ -39,13 +48,19 @@ func (p Pair) defaults() (changes []Change) {
 			change.Finding.Origin, change.Finding.Value = change.Input.Origin, change.Input.Text
 			change.Finding.Message += ", and you set it"
 			remedy.Text = "keep your value"
-		case difference.Before == "" || explain.IsOfSecurity(difference.Key):
+		case was == "" || is == "" || explain.IsOfSecurity(difference.Key):
 			remedy.Text = "set it yourself, if the new default does not suit you"
 		}
 		change.Remedies = []explain.Remedy{remedy}
 		changes = append(changes, change)
 	}
 	return changes
+}
+
+func (p Pair) measuresAlike(key string) bool {
+	old, _, hadOne := p.Before.Measure(key)
+	now, _, hasOne := p.After.Measure(key)
+	return hadOne && hasOne && old == now
 }
 
 // family is the first two words of a key, such as security.ssl.

@@ -127,7 +127,7 @@ func (f *fixer) apply(wanted func(*problem) bool) (draft patch.Draft, made []pat
 			p.settle("it is an edit to your code")
 		case len(r.Edits) == 0:
 			if r.Untried == "" && p.finding.Severity == verdict.Problem {
-				r.Untried = "it is an edit that only you can make"
+				r.Untried = "it is not in the patch"
 			}
 			p.settle(r.Untried)
 		case err != nil:
