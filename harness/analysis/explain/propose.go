@@ -149,7 +149,7 @@ func (sub *submission) remediesForValue(input Input) []Remedy {
 		meant = choice
 	}
 	if meant != input.Text && meant != "" && option.Takes(meant) {
-		return []Remedy{revalue(input, meant)}
+		return []Remedy{Revalue(input, meant)}
 	}
 	return described("write " + option.Describe())
 }

@@ -56,7 +56,7 @@ func (sub *submission) remediesForRefusal(f verdict.Finding, input Input) []Reme
 		r.Text = fmt.Sprintf("delete %s, and keep %s", first.Origin, last.Origin)
 		return []Remedy{r}
 	case option.Type == setting.Memory && strings.Trim(input.Text, "0123456789") == "" && len(input.Text) < len("1048576"):
-		return []Remedy{revalue(input, input.Text+"m")}
+		return []Remedy{Revalue(input, input.Text+"m")}
 	case f.Advice != "":
 		return described(f.Advice)
 	}
@@ -89,7 +89,7 @@ func (sub *submission) remediesForTarget(input Input) []Remedy {
 	var r Remedy
 	var steps []string
 	if meant.Target != input.Text {
-		r.Edits, steps = revalue(input, meant.Target).Edits, []string{revalue(input, meant.Target).Text}
+		r.Edits, steps = Revalue(input, meant.Target).Edits, []string{Revalue(input, meant.Target).Text}
 	}
 	if action := flink.ApplicationAction(); isApplication(meant) && sub.setup.Action == "run" && action != "run" {
 		r.Edits, steps = append(r.Edits, patch.Edit{Op: patch.Action, Text: action}), append(steps, "replace run with "+action)

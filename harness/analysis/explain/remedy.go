@@ -96,7 +96,8 @@ func Rename(input Input, keys ...string) Remedy {
 	return rewrite(input, text, patch.Edit{Op: patch.Rewrite, Keys: keys})
 }
 
-func revalue(input Input, value string) Remedy {
+// Revalue gives an input another value.
+func Revalue(input Input, value string) Remedy {
 	return rewrite(input, fmt.Sprintf("write %s in place of %s", value, input.Text), patch.Edit{Op: patch.Rewrite, Text: value})
 }
 

@@ -88,6 +88,10 @@ func (p Pair) OfFinding(i int) (change Change, isNew bool) {
 		}}
 	case f.Kind == verdict.Refused:
 		change.Difference.Kind, change.Difference.Before, change.Difference.After = diff.NewRefusal, "accepted", f.Message
+		// What the old release made of a value, as hashmap of the backend filesystem, may be a value that the new one takes.
+		if was, _, measured := p.Before.Measure(f.Key); measured && was != f.Value && old.Type == setting.Text {
+			change.Remedies = append([]explain.Remedy{explain.Revalue(input, was)}, remedies...)
+		}
 	case f.Severity != verdict.Problem:
 		return change, false
 	}

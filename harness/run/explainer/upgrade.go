@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -88,7 +89,7 @@ func (e *Explainer) on(flink string) (*Explainer, error) {
 		slices.ContainsFunc(slices.Collect(maps.Keys(e.submission.Sources())), func(path string) bool { return filepath.Dir(path) == absolute }) {
 		options.Conf = own
 	}
-	options.Flink, options.skipBlame = flink, true
+	options.Flink = flink
 	return Read(options)
 }
 
@@ -185,10 +186,6 @@ func (u *upgrader) take(change upgrade.Change, draft patch.Draft, run *Result) b
 			same := upgrade.SameEffect(unrenamed, trial, change.Finding.Key, change.Remedies[0].Keys)
 			return explain.Effect{Works: same, Persists: !same, Detail: "the same processes read the same value"}
 		}
-		if run == nil { // Only a run can show that, so there is no rename to offer.
-			p.remedies = p.remedies[1:]
-			p.settle(p.remedies[0].Untried)
-		}
 	}
 	return true
 }
@@ -213,8 +210,14 @@ func (u *upgrader) clearTheWay(ctx context.Context) (patch.Draft, error) {
 
 // runNew runs the submission on the new release, with the fixes that it needs to get as far as a job.
 func (u *upgrader) runNew(ctx context.Context) (after *Result, draft patch.Draft, err error) {
+	// A failure may come from the user's job, which one run with a test job shows sooner than a search among the keys.
+	u.options.skipBlame = u.pair.Before.RunsUsersJob()
 	for u.trials < mostTrials {
-		draft, _ = u.apply(func(*problem) bool { return true })
+		next, edits := u.apply(func(*problem) bool { return true })
+		if after != nil && reflect.DeepEqual(edits, u.tried) {
+			break
+		}
+		draft = next
 		if after, err = u.try(ctx, draft); err != nil {
 			return nil, draft, err
 		}
@@ -226,9 +229,7 @@ func (u *upgrader) runNew(ctx context.Context) (after *Result, draft patch.Draft
 			u.pair.After = after.Explanation
 			return after, draft, nil
 		}
-		if !u.takeObstacles(after.Explanation, draft, after) && !changed {
-			break
-		}
+		u.takeObstacles(after.Explanation, draft, after)
 	}
 	return after, draft, errors.New("the submission does not run on Flink " + after.Artefacts[0].Version + ", so no value in force was compared: " + after.Refusal())
 }
@@ -243,13 +244,13 @@ func (u *upgrader) withoutUsersJob(ctx context.Context, own *Result, draft patch
 		u.out.JobNotRun, u.options.TestJob = own.JobNotRun, true
 		return own, u.runOldWithTestJob(ctx)
 	}
-	if own.Refusal() == "" || len(own.Runs[0].Blamed) > 0 {
+	if own.Refusal() == "" || !own.RunsUsersJob() || len(own.Runs[0].Blamed) > 0 {
 		return own, nil
 	}
 	options := u.options
 	u.options.TestJob, u.options.Libs, u.options.skipBlame = true, nil, false
 	test, err := u.try(ctx, draft)
-	if err != nil || !own.RunsUsersJob() || test.Refusal() == own.Refusal() {
+	if err != nil || test.Refusal() == own.Refusal() {
 		u.options = options
 		return test, err
 	}
@@ -275,6 +276,10 @@ func (u *upgrader) finish() {
 		u.out.Artefacts = slices.Concat(u.out.Artefacts, u.pair.After.Artefacts)
 	}
 	for _, p := range u.problems {
+		if p.effect != nil && !p.finding.Fix.Verified { // No run has shown the rename to be safe.
+			p.remedies = p.remedies[1:]
+			p.settle(p.remedies[0].Untried)
+		}
 		if p.finding.Fix.Detail == untried {
 			p.finding.Fix.Detail = p.remedies[0].Untried
 		}
