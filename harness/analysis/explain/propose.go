@@ -263,7 +263,8 @@ func (sub *submission) otherPlaces(f verdict.Finding, input Input) (remedies []R
 		remedies = []Remedy{respell(input, "-D ")}
 	case input.Spelling != "-D":
 		respelt = []Remedy{respell(input, "-D")}
-	case spec.Platform.SessionFile != "":
+	// -yD counts only on a command line that another option has aimed at YARN.
+	case spec.Platform.SessionFile != "" && (!spec.Session || slices.Contains(sub.setup.Args, "-yid")):
 		respelt = []Remedy{respell(input, "-yD")}
 	}
 	// A session's processes have been started before the job's command runs.

@@ -140,7 +140,7 @@ func (r inputResult) overwrittenByFlink() (loss, bool) {
 	for word, flag := range restoreFlags {
 		if writer == "SavepointRestoreSettings" && strings.HasSuffix(put.Key, word) {
 			why.message, why.advice = why.message+" ("+bug+")", "use the flag "+flag+" of bin/flink, with -s"
-			why.remedies = []Remedy{asFlag(r.input, flag, put.Key)}
+			why.remedies = []Remedy{r.asRestoreFlag(r.input, flag, put.Key)}
 		}
 	}
 	return why, true

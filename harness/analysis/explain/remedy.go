@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/patch"
 	"flinklab/harness/model/setting"
 )
@@ -115,13 +116,24 @@ func move(input Input, text string, give patch.Edit) Remedy {
 	return r
 }
 
-func asFlag(input Input, flag, key string) Remedy {
+// asRestoreFlag gives a restore setting by its flag. bin/flink heeds those only beside -s, so the savepoint's path moves too.
+func (sub *submission) asRestoreFlag(input Input, flag, key string) Remedy {
 	words := []string{flag, input.Text}
 	if input.Text == "true" {
 		words = words[:1]
 	}
 	r := move(input, fmt.Sprintf("give bin/flink %s in place of %s", strings.Join(words, " "), input.Written()), patch.Edit{Op: patch.Add, Words: words})
+	if input.Layer == setting.Flag {
+		r.Text, r.Edits = "keep "+input.Written(), nil
+	}
 	r.Keys = []string{key}
+	pathKey, _ := cmdline.KeyOfFlag("-s")
+	for _, path := range only(sub.inputs, func(other Input) bool {
+		return slices.Contains(sub.subject(pathKey).Keys, other.Key) && other.Layer != setting.Flag
+	}) {
+		r.Text += fmt.Sprintf(", and give the savepoint of %s with -s", placeName(path.Origin))
+		r.Edits = append(r.Edits, move(path, "", patch.Edit{Op: patch.Add, Words: []string{"-s", path.Text}}).Edits...)
+	}
 	return r
 }
 

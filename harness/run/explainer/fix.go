@@ -104,7 +104,8 @@ func (f *fixer) search(ctx context.Context, first *Result) (*Result, error) {
 			f.giveUp()
 			return last, nil
 		}
-		if !f.addLater(last, draft) && !changed {
+		// An edit that failed may have caused problems of its own, which go with it.
+		if !changed && !f.addLater(last, draft) {
 			return last, nil
 		}
 	}

@@ -12,10 +12,15 @@ import (
 	"flinklab/harness/judge/verdict"
 )
 
+const afterFixes = "once the other fixes are made: "
+
 // addLater takes up the problems of a trial that no earlier run showed, as when Flink had refused those.
 func (f *fixer) addLater(trial *Result, draft patch.Draft) (found bool) {
 	for i, finding := range trial.Findings {
 		if input, remedies := trial.Cause(i); remedies != nil && f.isOwn(trial.Explanation, i) {
+			if finding.Kind != verdict.Refused { // Its message is Flink's own, by which it is known.
+				finding.Message = afterFixes + finding.Message
+			}
 			found = f.adopt(finding, input, remedies, draft, trial) != nil || found
 		}
 	}
@@ -32,7 +37,7 @@ func (f *fixer) adopt(finding verdict.Finding, input explain.Input, remedies []e
 		// A second finding on an input is taken up only if it asks for no edit of its own.
 		samePlace := p.finding.Origin == origin && p.finding.Key == finding.Key && (p.finding.Kind == finding.Kind || len(remedies[0].Edits) > 0 && !p.settled)
 		sameRemedy := finding.Kind == verdict.Refused && p.finding.Kind == verdict.Refused && p.remedies[0].Text == remedies[0].Text && finding.Key == ""
-		return samePlace && (finding.Key != "" || p.finding.Message == finding.Message) || sameRemedy || touched && slices.Contains(p.remedies[0].Keys, finding.Key)
+		return samePlace && (finding.Key != "" || strings.HasSuffix(finding.Message, strings.TrimPrefix(p.finding.Message, afterFixes))) || sameRemedy || touched && slices.Contains(p.remedies[0].Keys, finding.Key)
 	})
 	if isKnown || touched && !strings.Contains(origin, ":") {
 		return nil
