@@ -57,6 +57,8 @@ func (sub *submission) remediesForRefusal(f verdict.Finding, input Input) []Reme
 		return []Remedy{r}
 	case option.Type == setting.Memory && strings.Trim(input.Text, "0123456789") == "" && len(input.Text) < len("1048576"):
 		return []Remedy{Revalue(input, input.Text+"m")}
+	case f.Advice != "" && strings.HasPrefix(input.Key, "env.java."):
+		return described("write each option without a blank in it; " + f.Advice)
 	case f.Advice != "":
 		return described(f.Advice)
 	}

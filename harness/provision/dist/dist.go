@@ -24,6 +24,8 @@ type Store struct {
 	KubernetesDir string
 	// Operator names the Kubernetes operator: a version, a folder or image:NAME. It is DefaultOperator when empty.
 	Operator string
+	// CachedPatch means that any cached patch will do for a series, so that pip need not be asked for the newest.
+	CachedPatch bool
 }
 
 // Flink is one distribution in the cache.

@@ -69,7 +69,7 @@ func (r release) resolve(ctx context.Context, s Store) (string, error) {
 		return r.text, nil
 	}
 	cached := r.newest(s.Cache.Keys(releaseKind))
-	if s.Offline {
+	if s.Offline || s.CachedPatch && cached != "" && r.text != "latest" {
 		if cached == "" {
 			return "", offlineError("Flink "+r.text, cache.ErrMissing)
 		}

@@ -25,6 +25,7 @@ import (
 // Check finds what the release's classes can tell of the submission. It starts no cluster, and saves no evidence.
 func (e *Explainer) Check(ctx context.Context, l *lab.Lab) (explain.Explanation, error) {
 	started := time.Now()
+	l.TakeCachedPatch() // Asking pip would take longer than all the rest.
 	var q inquiry
 	job, brief, err := e.prepare(ctx, l, func(k *kit.Kit, classes *ask.Classes, job experiment.Case, brief explain.Brief) error {
 		q = inquiry{kit: k, classes: classes, setup: job.Setup, inputs: brief.Inputs}
@@ -34,6 +35,7 @@ func (e *Explainer) Check(ctx context.Context, l *lab.Lab) (explain.Explanation,
 		return explain.Explanation{}, err
 	}
 	l.Secrets().LearnFromUser(brief, job)
+	l.Secrets().LearnDeployment(job.Setup.Deployment)
 	var shown explain.Brief
 	if err := json.Unmarshal(l.Secrets().JSON(brief), &shown); err != nil {
 		return explain.Explanation{}, err

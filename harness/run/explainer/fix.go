@@ -59,6 +59,7 @@ func (e *Explainer) newFixer(l *lab.Lab, folder evidence.Folder) *fixer {
 
 // fix tries the fixes of a result's problems, and writes the patch.
 func (e *Explainer) fix(ctx context.Context, l *lab.Lab, result *Result) (later []verdict.Finding, written *verdict.Patch, err error) {
+	l.TakeCachedPatch()
 	f := e.newFixer(l, result.Folder)
 	f.learn(result)
 	for i := range result.Findings {

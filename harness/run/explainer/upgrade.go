@@ -43,6 +43,9 @@ type upgrader struct {
 // Upgrade runs the submission on its own release and on another. There is a result whenever the first run was made.
 func (e *Explainer) Upgrade(ctx context.Context, l *lab.Lab, to string) (*Upgrade, error) {
 	started := time.Now()
+	if err := e.submission.ChooseFlink(l.Images(ctx)); err != nil {
+		return nil, e.inputError(err)
+	}
 	target, err := e.on(to)
 	if err == nil {
 		err = l.Preflight([]string{cmp.Or(e.submission.Flink, e.options.DefaultFlink), to})
@@ -60,6 +63,7 @@ func (e *Explainer) Upgrade(ctx context.Context, l *lab.Lab, to string) (*Upgrad
 	} else if k == from {
 		return nil, badinput.Errorf("the submission is taken to run on Flink %s already; --flink names the release that you have now", k.Flink.Label)
 	}
+	l.TakeCachedPatch()
 	dir, err := evidence.Create(e.options.Out)
 	if err != nil {
 		return nil, err

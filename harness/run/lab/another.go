@@ -24,3 +24,6 @@ func (l *Lab) Provenance() (tool string, command []string) {
 	_ = json.Unmarshal(l.secrets.JSON(l.manifest), &shown) // It has just been encoded.
 	return shown.Tool, shown.Command
 }
+
+// TakeCachedPatch makes a series, such as 1.20, stand for its newest patch in the cache, if there is one.
+func (l *Lab) TakeCachedPatch() { l.workshop.Store.CachedPatch = true }
