@@ -62,7 +62,9 @@ func (p *page) inspection(r Report) {
 	if leftOut > 0 {
 		p.wrap("", "", plain, fmt.Sprintf("--verbose and the HTML report show %d more.", leftOut))
 	}
-	p.wrap("", "", faint, "These values are in force. A running cluster does not show where they came from.")
+	if len(shown) > 0 {
+		p.wrap("", "", faint, "These values are in force. A running cluster does not show where they came from.")
+	}
 }
 
 func (m *markdown) inspection(r Report) {

@@ -43,6 +43,7 @@ func (in *inspector) cellsOf(key string) (cells []cell) {
 }
 
 // group holds cells of one setting with the same value, or the same reason to have none. It gets one finding.
+// Where there are too many values for a finding each, one group holds them all.
 type group []cell
 
 func alike(cells []cell, keep func(cell) bool) (groups []group) {
@@ -56,6 +57,9 @@ func alike(cells []cell, keep func(cell) bool) (groups []group) {
 			places[answer], groups = len(groups), append(groups, nil)
 		}
 		groups[places[answer]] = append(groups[places[answer]], c)
+	}
+	if len(groups) > named && groups[0][0].isShown() {
+		return []group{slices.Concat(groups...)}
 	}
 	return groups
 }
@@ -92,6 +96,9 @@ func (g group) differs(v experiment.Value, severity verdict.Severity) verdict.Fi
 	f := verdict.Finding{
 		Key: v.Key, Kind: verdict.Differs, Severity: severity, Basis: verdict.WasObserved, Origin: v.Origin, Value: v.Text,
 		Message: fmt.Sprintf("%s is in force for %s", g[0].Value, g.where()),
+	}
+	if slices.ContainsFunc(g, func(c cell) bool { return c.Observed != g[0].Observed }) {
+		f.Message = fmt.Sprintf("other values, such as %s, are in force for %s", g[0].Value, g.where())
 	}
 	for _, c := range g[:min(named, len(g))] {
 		f.Evidence = append(f.Evidence, c.Evidence...)

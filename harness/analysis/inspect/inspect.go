@@ -75,6 +75,15 @@ func (in *inspector) compare() {
 	if len(in.Incomplete) == 0 {
 		in.noteDamage()
 	}
+	if len(in.brief.Gaps) > 0 {
+		return
+	}
+	if !slices.ContainsFunc(in.Runs, func(run verdict.Run) bool { return run.TaskManagers == nil }) {
+		in.note(experiment.Value{}, verdict.NotTested, "no job is running")
+	}
+	if !slices.ContainsFunc(in.Runs, func(run verdict.Run) bool { return run.TaskManagers != nil }) {
+		in.note(experiment.Value{}, verdict.NotTested, "no TaskManager is registered")
+	}
 }
 
 // noteDamage makes a gap of a reply that came, and that a witness cannot read.
@@ -90,7 +99,7 @@ func (in *inspector) compareExpected(expected experiment.Value) {
 	cells := slices.DeleteFunc(in.cellsOf(expected.Key), func(c cell) bool { return !isSameOption(expected.Key, c.Key, in.catalogue) })
 	for _, group := range alike(cells, func(c cell) bool { return c.Outcome == verdict.Fail }) {
 		f := group.differs(expected, verdict.Problem)
-		f.Fix = &verdict.Fix{Text: fmt.Sprintf("%s with %s, or expect %s", group.remedy(), expected.Text, group[0].Value)}
+		f.Fix = &verdict.Fix{Text: group.remedy() + " with " + expected.Text}
 		in.Findings = append(in.Findings, f)
 	}
 	var reasons []string
@@ -121,7 +130,9 @@ func (in *inspector) compareInput(input explain.Input) {
 	isInput := func(l verdict.LayerValue) bool {
 		return l.Origin == input.Origin && l.Key == input.Key && l.Value == input.Text
 	}
-	for _, group := range alike(cells, func(c cell) bool { return c.isShown() && !isInput(c.agreeing(isInput)) }) {
+	fitsNone := func(c cell) bool { return c.isShown() && c.agreeing(nil).Origin == "" }
+	fitsAnother := func(c cell) bool { return c.agreeing(nil).Origin != "" && c.agreeing(isInput).Origin == "" }
+	for _, group := range append(alike(cells, fitsNone), alike(cells, fitsAnother)...) {
 		f := group.differs(input.Value, verdict.Note)
 		f.NoEffect = true
 		switch other := group[0].agreeing(nil); {
@@ -133,7 +144,7 @@ func (in *inspector) compareInput(input explain.Input) {
 			f.Basis = verdict.Inferred
 		default:
 			f.Severity, f.Advice = verdict.Problem, "flinklab explain, with the same inputs, shows which place wins"
-			f.Fix = &verdict.Fix{Text: fmt.Sprintf("%s from these inputs, with nothing that overrides them; or write %s at %s", group.remedy(), group[0].Value, input.Origin)}
+			f.Fix = &verdict.Fix{Text: group.remedy() + " with " + input.Text + ", or write what is in force here"}
 		}
 		in.Findings = append(in.Findings, f)
 	}

@@ -24,13 +24,21 @@ type Skimmed struct {
 	// Unread names the inputs that may hold further settings.
 	Unread      []string
 	Assumptions []string
+
+	listed map[experiment.Value]bool
 }
 
 // ReadForSkim is Read for a submission that will not be run, so that its jar and its interpreter need not be at hand.
 // The request may be empty.
 func ReadForSkim(request Request) (*Submission, error) {
 	s := &Submission{request: request, sources: map[string][]byte{}}
-	if err := s.readCommands(); err != nil && !errors.Is(err, errNoInput) {
+	readCommands := s.readCommands
+	if len(request.Files) > 0 {
+		readCommands = s.readDeployment
+	}
+	if err := readCommands(); errors.Is(err, errNoInput) {
+		s.request.Environment = nil // FLINK_CONF_DIR may be another cluster's.
+	} else if err != nil {
 		return nil, err
 	}
 	if request.Session != "" {
@@ -42,18 +50,15 @@ func ReadForSkim(request Request) (*Submission, error) {
 }
 
 // Skim lists the settings of the files that a release reads, and of the commands.
-func (s *Submission) Skim(r release.Release) Skimmed {
-	var k Skimmed
-	for _, f := range s.files {
-		k.addFile(f, s.isRead(f, r), r)
-	}
+func (s *Submission) Skim(r release.Release) (k Skimmed, err error) {
+	k.addFiles(s.files, r)
 	for _, c := range s.cluster {
 		k.addCommand(c, setting.Session)
 	}
 	k.addCommand(s.job, "")
 	for _, assignment := range s.request.Code {
 		key, value, _ := strings.Cut(assignment, "=")
-		k.add(explain.Input{Value: experiment.Value{Layer: setting.Code, Key: key, Text: value, Origin: "--code"}}, "")
+		k.add(inputOf(setting.Code, key, value, "--code"), "")
 	}
 	if s.job.Has("f") || s.job.Has("i") {
 		k.Unread = append(k.Unread, "the SQL files")
@@ -61,36 +66,48 @@ func (s *Submission) Skim(r release.Release) Skimmed {
 	for _, c := range s.containers {
 		k.Unread = append(k.Unread, "the container at "+originOf(c.Place))
 	}
-	for _, assumption := range s.assumptions {
-		if assumption != noJobCommand {
-			k.Assumptions = append(k.Assumptions, assumption)
-		}
+	if s.deployment != nil { // What is assumed of it is about a run.
+		err = k.addDeployment(s, r)
+		return k, err
 	}
-	return k
+	k.Assumptions = slices.DeleteFunc(slices.Clone(s.assumptions), func(text string) bool { return text == noJobCommand })
+	return k, nil
 }
 
-// isRead reports whether a file is the one that the release takes from its folder.
-func (s *Submission) isRead(f file, r release.Release) bool {
-	rank := func(f file) int { return slices.Index(r.ConfFiles(), nameFor(filepath.Base(f.path), r)) }
-	return rank(f) >= 0 && !slices.ContainsFunc(s.files, func(other file) bool {
-		return other.layer == f.layer && rank(other) >= 0 && rank(other) < rank(f)
-	})
-}
-
+// add lists an input once, however many containers get it.
 func (k *Skimmed) add(input explain.Input, whyNotCompared string) {
 	if whyNotCompared != "" {
 		input.Kind, input.Reason = cmp.Or(input.Kind, verdict.NotTested), whyNotCompared
 	}
-	k.Inputs = append(k.Inputs, input)
+	if k.listed == nil {
+		k.listed = map[experiment.Value]bool{}
+	}
+	if !k.listed[input.Value] {
+		k.Inputs, k.listed[input.Value] = append(k.Inputs, input), true
+	}
 }
 
-func (k *Skimmed) addFile(f file, isRead bool, r release.Release) {
-	if !isRead {
-		k.add(explain.Input{Value: experiment.Value{Layer: f.layer, Origin: f.label}, Kind: explain.IgnoredFile},
-			fmt.Sprintf("Flink %s does not read this file, so it is not compared", r.Version))
-		return
+// addFiles lists, of each side's files, the one that the release takes.
+func (k *Skimmed) addFiles(files []file, r release.Release) {
+	nameOf := func(f file) string { return cmp.Or(f.name, nameFor(filepath.Base(f.path), r)) }
+	rank := func(f file) int { return slices.Index(r.ConfFiles(), nameOf(f)) }
+	for _, f := range files {
+		isPreferred := func(other file) bool { return other.layer == f.layer && rank(other) >= 0 && rank(other) < rank(f) }
+		if rank(f) < 0 || slices.ContainsFunc(files, isPreferred) {
+			k.add(explain.Input{Value: experiment.Value{Layer: f.layer, Origin: f.label}, Kind: explain.IgnoredFile},
+				fmt.Sprintf("Flink %s does not read this file, so it is not compared", r.Version))
+			continue
+		}
+		f.name = nameOf(f)
+		k.addFile(f)
 	}
-	parsed, _ := conffile.Parse(f.content, conffile.SyntaxOf(f.path)) // It was parsed as it was read.
+}
+
+func (k *Skimmed) addFile(f file) {
+	parsed, err := conffile.Parse(f.content, conffile.SyntaxOf(f.name))
+	if err != nil {
+		k.Unread = append(k.Unread, f.label)
+	}
 	for _, line := range parsed.Ignored {
 		input := f.input(strings.TrimPrefix(keyIn(line.Text), byteOrderMark), "", line.Line)
 		input.Kind = explain.IgnoredLine
@@ -101,14 +118,18 @@ func (k *Skimmed) addFile(f file, isRead bool, r release.Release) {
 	}
 }
 
+func whyUnknown(w word) string {
+	if w.unknown == "" {
+		return ""
+	}
+	return "is not known: " + w.unknown
+}
+
 func (k *Skimmed) addCommand(c command, layer setting.Layer) {
 	for _, found := range c.Settings {
-		input, why := c.input(found), ""
+		input := c.input(found)
 		input.Layer = cmp.Or(layer, input.Layer)
-		if w := c.words[found.Arg]; w.unknown != "" {
-			why = "is not known without running the script; " + w.supply()
-		}
-		k.add(input, why)
+		k.add(input, whyUnknown(c.words[found.Arg]))
 	}
 	// The skim stops at a word that it does not know, and all that follows the jar is the job's.
 	if len(c.ProgramArgs) == 0 {

@@ -67,9 +67,6 @@ func collect(ctx context.Context, client *rest.Client, wanted string) (*replies,
 	}
 	if all, answered := r.list(ctx, client, "/taskmanagers", "taskmanagers"); answered {
 		r.taskManagers = all.Array()
-		if len(r.taskManagers) == 0 {
-			r.remarks = append(r.remarks, "No TaskManager is registered.")
-		}
 	}
 	if all, answered := r.list(ctx, client, "/jobs/overview", "jobs"); answered {
 		if err := r.chooseJobs(all.Array(), wanted); err != nil {
@@ -109,8 +106,6 @@ func (r *replies) chooseJobs(all []gjson.Result, wanted string) error {
 		chosen = all[len(all)-1:]
 	case wanted == "" && len(chosen) < len(all):
 		r.remarks = append(r.remarks, fmt.Sprintf("Jobs that have ended are left out, %d here; --job names one.", len(all)-len(chosen)))
-	case len(all) == 0:
-		r.remarks = append(r.remarks, "No job is running.")
 	}
 	for _, listed := range chosen {
 		if id := listed.Get("jid").Str; jobID.MatchString(id) { // It becomes part of a path.

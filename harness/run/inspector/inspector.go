@@ -57,7 +57,10 @@ func Run(ctx context.Context, options Options) (evidence.Folder, error) {
 		version = semver.MustParse("1.18")
 		brief.Assumptions = append(brief.Assumptions, "The cluster does not state a version from 1.18 on. Its replies are read as if it did.")
 	}
-	skimmed := submission.Skim(release.Release{Version: version})
+	skimmed, err := submission.Skim(release.Release{Version: version})
+	if err != nil {
+		return "", badinput.Wrap(err)
+	}
 	brief.Inputs, brief.Unread, brief.Assumptions = skimmed.Inputs, skimmed.Unread, append(brief.Assumptions, skimmed.Assumptions...)
 
 	defer interrupt.Delay()()
@@ -77,5 +80,6 @@ func readInputs(options Options, brief *inspect.Brief) (submission *intake.Submi
 	if err != nil {
 		return nil, err
 	}
+	options.Inputs.Environment = os.Environ()
 	return intake.ReadForSkim(options.Inputs)
 }

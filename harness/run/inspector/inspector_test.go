@@ -128,6 +128,52 @@ func TestTheUsersInputs(t *testing.T) {
 	assert.Equal(t, reports.ExitFailed, r.ExitCode())
 }
 
+func TestContainersAndTheOperatorsResourcesAreInputsToo(t *testing.T) {
+	for text, want := range map[string][]string{
+		`services:
+  jobmanager:
+    image: flink
+    command: jobmanager
+    environment:
+      FLINK_PROPERTIES: |
+        taskmanager.memory.process.size: 3g
+  taskmanager:
+    image: flink
+    command: taskmanager
+    environment:
+      TASK_MANAGER_NUMBER_OF_TASK_SLOTS: ${FLINKLAB_UNSET:-6}`: {
+			"problem differs in.yaml:7: 1024m is in force for 2 TaskManagers (localhost:36737-10e352, localhost:36349-6a8e95)",
+			"problem differs in.yaml:12: 2 is in force for the TaskManager localhost:36737-10e352",
+		},
+		`apiVersion: flink.apache.org/v1beta1
+kind: FlinkDeployment
+metadata: {name: orders}
+spec:
+  flinkConfiguration:
+    taskmanager.memory.process.size: 4096m
+  taskManager:
+    resource: {memory: 1Gi}
+  job:
+    parallelism: 4`: {
+			"problem differs in.yaml:10: 3 is in force for the job orders",
+			"note differs in.yaml:6: 1024m is in force for 2 TaskManagers (localhost:36737-10e352, localhost:36349-6a8e95), and in.yaml:8 has that value",
+		},
+	} {
+		file := filepath.Join(t.TempDir(), "in.yaml")
+		require.NoError(t, os.WriteFile(file, []byte(text), 0o644))
+		assert.Equal(t, want, findings(inspected(t, resttest.NewFake(), Options{Job: "orders", Inputs: intake.Request{Files: []string{file}}}), "in.yaml"))
+	}
+}
+
+func TestManyDifferentValuesAreOneFinding(t *testing.T) {
+	fake := resttest.NewFake().WithTaskManagers(9)
+	for slots := 10; slots < 15; slots++ {
+		fake["/taskmanagers"] = strings.Replace(fake["/taskmanagers"], `"slotsNumber":2,`, fmt.Sprintf(`"slotsNumber":%d,`, slots), 1)
+	}
+	assert.Equal(t, []string{"problem differs --expect: other values, such as 10, are in force for 6 TaskManagers (worker-0001, worker-0002, worker-0003 and others)"},
+		findings(inspected(t, fake, Options{Expect: []string{"taskmanager.numberOfTaskSlots=2"}}), "--expect"))
+}
+
 func TestADifferenceIsNoProblemWhereTheInputsMayNotBeAll(t *testing.T) {
 	for name, options := range map[string]Options{
 		"they fit another job":  {Inputs: withFile(t, "parallelism.default: 3")},
