@@ -102,7 +102,7 @@ func (r inputResult) hasRivalVariable() bool {
 	})
 }
 
-// inAnotherContainer is for a value that no process had which went by the value that counted.
+// inAnotherContainer is for a value that was given to a container in which its key is not decided.
 func (r inputResult) inAnotherContainer() (loss, bool) {
 	winner, hasWinner := winnerOf(r.setting)
 	if r.input.To == nil || !hasWinner || winner.Layer.Is("P0") || winner.Layer.Is("P1") {

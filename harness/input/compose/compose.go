@@ -19,8 +19,10 @@ import (
 	"github.com/compose-spec/compose-go/v2/template"
 	"github.com/compose-spec/compose-go/v2/types"
 	"github.com/sirupsen/logrus"
+	"go.yaml.in/yaml/v4"
 
 	"flinklab/harness/input/workload"
+	"flinklab/harness/input/yamlnode"
 )
 
 func init() { logrus.SetOutput(io.Discard) } // The library would log among the progress lines.
@@ -39,20 +41,36 @@ type Project struct {
 // Opener reads and parses a further file.
 type Opener func(path string) (*workload.File, error)
 
-// Read merges files as docker compose does. The environment, as NAME=VALUE, comes before the file .env.
-func Read(files []*workload.File, environment []string, open Opener) (Project, error) {
+// Call is how Compose is called, apart from its files. What is empty is as Compose has it by default.
+type Call struct {
+	// Environment, as NAME=VALUE, comes before the EnvFiles.
+	Environment, EnvFiles []string
+	Profiles, Services    []string
+	Dir                   string
+}
+
+// Is reports whether a document has one of the keys that start a Compose file.
+func Is(document *yaml.Node) bool {
+	return slices.ContainsFunc(strings.Fields("services include networks volumes configs"), func(key string) bool { return yamlnode.Child(document, key) != nil })
+}
+
+// Read merges files as docker compose does.
+func Read(files []*workload.File, call Call, open Opener) (Project, error) {
 	r := &reader{open: open, files: slices.Clone(files)}
 	var err error
-	if r.dir, err = filepath.Abs(filepath.Dir(files[0].Path)); err != nil {
+	if r.dir, err = filepath.Abs(cmp.Or(call.Dir, filepath.Dir(files[0].Path))); err != nil {
 		return Project{}, err
 	}
-	env := types.NewMapping(environment)
-	if dotEnv := filepath.Join(r.dir, ".env"); isFile(dotEnv) {
-		fromFile, err := dotenv.GetEnvFromFile(env, []string{dotEnv})
-		if err != nil {
-			return Project{}, errors.New(".env: " + withoutValues(err))
-		}
-		env = env.Merge(fromFile)
+	if dotEnv := filepath.Join(r.dir, ".env"); call.EnvFiles == nil && isFile(dotEnv) {
+		call.EnvFiles = []string{dotEnv}
+	}
+	env := types.NewMapping(call.Environment)
+	fromFiles, err := dotenv.GetEnvFromFile(env, call.EnvFiles)
+	if err != nil {
+		return Project{}, errors.New(withoutValues(err))
+	}
+	if env = env.Merge(fromFiles); call.Profiles == nil {
+		call.Profiles = strings.Split(env[ProfilesVariable], ",")
 	}
 	details := types.ConfigDetails{WorkingDir: r.dir, Environment: env}
 	for _, file := range files {
@@ -65,12 +83,22 @@ func Read(files []*workload.File, environment []string, open Opener) (Project, e
 		name, isGiven := env["COMPOSE_PROJECT_NAME"]
 		options.SetProjectName(cmp.Or(name, loader.NormalizeProjectName(filepath.Base(r.dir)), "default"), isGiven)
 		// The variables of a service that is not started need not be at hand.
-		options.SkipResolveEnvironment, options.Profiles = true, strings.Split(env[ProfilesVariable], ",")
+		options.SkipResolveEnvironment, options.Profiles = true, call.Profiles
 	})
 	if err != nil {
 		return Project{}, r.located(err)
 	}
-	return Project{Services: r.containers(project, project.Services), Disabled: r.containers(project, project.DisabledServices), Assumptions: r.unsetVariables(env)}, nil
+	found := Project{Assumptions: r.unsetVariables(env)}
+	if call.Services == nil {
+		found.Disabled = r.containers(project, project.DisabledServices)
+	} else if project, err = project.WithServicesEnabled(call.Services...); err == nil {
+		project, err = project.WithSelectedServices(call.Services)
+	}
+	if err != nil {
+		return Project{}, r.located(err)
+	}
+	found.Services = r.containers(project, project.Services)
+	return found, nil
 }
 
 // reader finds lines. The library keeps none.
@@ -95,7 +123,11 @@ func (r *reader) unsetVariables(env types.Mapping) (assumptions []string) {
 		used := template.ExtractVariables(map[string]any{"": string(file.Content)}, nil)
 		for _, name := range slices.Sorted(maps.Keys(used)) {
 			line := file.Find(regexp.MustCompile(`(^|[^$])\$(\{` + regexp.QuoteMeta(name) + `\}|` + regexp.QuoteMeta(name) + `\b)`))
-			if _, isSet := env[name]; !isSet && line > 0 {
+			switch _, isSet := env[name]; {
+			case isSet || line == 0:
+			case name != strings.ToUpper(name): // It may be the rest of a password with a $ in it.
+				assumptions = append(assumptions, file.At(line)+": a $ here starts a variable that is not set, so Compose leaves that part out; $$ stands for a $.")
+			default:
 				assumptions = append(assumptions, fmt.Sprintf("%s: %s is not set, so it is empty, as it is for Compose; --var %[2]s=VALUE sets it.", file.At(line), name))
 			}
 		}
@@ -106,14 +138,16 @@ func (r *reader) unsetVariables(env types.Mapping) (assumptions []string) {
 var (
 	fieldPath = regexp.MustCompile(`\bservices[.\[]([\w.-]+)|service "([^"]+)"`)
 	// quotedValue matches a piece of a user's text in a message. The names of fields are in single quotes.
-	quotedValue = regexp.MustCompile(`(?s)(variable name|quoted value|Invalid template:|invalid spec:|invalid syntax).*`)
+	quotedValue = regexp.MustCompile(`(?s)(variable name|quoted value|Invalid template:|invalid spec:|invalid syntax|cannot (?:construct|unmarshal|decode)|unexpected type).*`)
+	errorList   = regexp.MustCompile(`(decoding failed due to the following error\(s\)|errors):\s+`)
 	strayField  = regexp.MustCompile(`additional properties '([^']+)'`)
 	lineInYAML  = regexp.MustCompile(`(?:\bline |\bL)(\d+)`)
 )
 
 // withoutValues is a message of the library, less what it quotes. That may be a secret.
 func withoutValues(err error) string {
-	message, _, _ := strings.Cut(err.Error(), "\n")
+	// A list of errors starts on the line after its heading.
+	message, _, _ := strings.Cut(errorList.ReplaceAllString(err.Error(), ""), "\n")
 	return quotedValue.ReplaceAllString(message, "$1")
 }
 

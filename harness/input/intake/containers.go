@@ -3,6 +3,7 @@ package intake
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,19 +48,28 @@ var composeNames = []string{"compose.yaml", "compose.yml", "docker-compose.yaml"
 
 // projectOf reads the files of a call of docker compose up.
 func (s *Submission) projectOf(c script.Container) ([]workload.Container, error) {
-	var paths, exported []string
+	var paths []string
+	var call compose.Call
 	for _, option := range c.Options {
-		switch option.Name {
+		switch value := option.Value.Text(); option.Name {
 		case "-f", "--file":
-			paths = append(paths, command{dir: c.Dir.Text()}.resolve(option.Value.Text()))
+			paths = append(paths, command{dir: c.Dir.Text()}.resolve(value))
+		case "--env-file":
+			call.EnvFiles = append(call.EnvFiles, command{dir: c.Dir.Text()}.resolve(value))
 		case "--profile":
-			exported = append(exported, compose.ProfilesVariable+"="+option.Value.Text())
+			call.Profiles = append(call.Profiles, value)
+		case "--project-directory":
+			call.Dir = command{dir: c.Dir.Text()}.resolve(value)
+		}
+	}
+	for _, service := range c.Command {
+		if service.Known() && !strings.HasPrefix(service.Text(), "-") {
+			call.Services = append(call.Services, service.Text())
 		}
 	}
 	for _, name := range composeNames {
 		if path := filepath.Join(c.Dir.Text(), name); len(paths) == 0 && isFile(path) {
-			override := strings.TrimSuffix(path, filepath.Ext(path)) + ".override" + filepath.Ext(path)
-			paths = slices.DeleteFunc([]string{path, override}, func(name string) bool { return !isFile(name) })
+			paths = slices.DeleteFunc([]string{path, overrideOf(path)}, func(name string) bool { return !isFile(name) })
 		}
 	}
 	if len(paths) == 0 || slices.ContainsFunc(paths, func(name string) bool { return !isFile(name) }) {
@@ -69,7 +79,7 @@ func (s *Submission) projectOf(c script.Container) ([]workload.Container, error)
 	}
 	for name, value := range c.Exported {
 		if value.Known() {
-			exported = append(exported, name+"="+value.Text())
+			call.Environment = append(call.Environment, name+"="+value.Text())
 		}
 	}
 	files := make([]*workload.File, len(paths))
@@ -79,7 +89,7 @@ func (s *Submission) projectOf(c script.Container) ([]workload.Container, error)
 			return nil, err
 		}
 	}
-	return s.readCompose(files, exported)
+	return s.readCompose(files, call)
 }
 
 // textOf keeps the script's own word, which knows the line of each of its parts, and which of them are unknown.
@@ -92,7 +102,7 @@ func (s *Submission) textOf(w script.Word) workload.Text {
 
 // describeRun is for a call of docker run.
 func (s *Submission) describeRun(found script.Container) workload.Container {
-	c := workload.Container{Name: "of " + found.Call, Origin: originOf(found.Place), Image: s.textOf(found.Image), Env: s.variablesOf(found)}
+	c := workload.Container{Name: path.Base(found.Image.Text()), Origin: originOf(found.Place), Image: s.textOf(found.Image), Env: s.variablesOf(found)}
 	for _, w := range found.Command {
 		c.Command = append(c.Command, s.textOf(w))
 	}
@@ -157,8 +167,7 @@ func mountOf(option script.Option, dir string) experiment.Mount {
 // takeScriptsContainers makes a deployment of them, if any starts a JobManager or a TaskManager. The job's command has been chosen.
 func (s *Submission) takeScriptsContainers(found script.Script, job *script.Command) error {
 	containers, err := s.containersOf(found)
-	isDaemon := func(c workload.Container) bool { p := s.recognise(c); return p != nil && p.role != experiment.Client }
-	if err != nil || !slices.ContainsFunc(containers, isDaemon) {
+	if err != nil || !slices.ContainsFunc(containers, s.startsDaemon) {
 		s.containers = found.Containers
 		return err
 	}

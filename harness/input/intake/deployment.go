@@ -56,7 +56,7 @@ func (s *Submission) readDeployment() error {
 			return err
 		case slices.ContainsFunc(file.Documents, manifest.Is):
 			manifests = append(manifests, file)
-		case len(file.Documents) > 0 && yamlnode.Child(file.Documents[0], "services") != nil, len(file.Documents) > 0 && yamlnode.Child(file.Documents[0], "include") != nil:
+		case slices.ContainsFunc(file.Documents, compose.Is):
 			composeFiles = append(composeFiles, file)
 		default:
 			return wrongKind(file)
@@ -69,7 +69,7 @@ func (s *Submission) readDeployment() error {
 		return s.readManifests(manifests)
 	}
 	s.mentionOverride(composeFiles)
-	services, err := s.readCompose(composeFiles, nil)
+	services, err := s.readCompose(composeFiles, compose.Call{})
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (s *Submission) openWorkload(name string) (*workload.File, error) {
 		if err != nil {
 			return nil, fmt.Errorf("-f: %w", err)
 		}
-		file = workload.NewFile(name, filepath.Base(name), content)
+		file = workload.NewFile(name, s.labelOf(name), content)
 	}
 	if flag := flagFor(file); flag != "" {
 		return nil, fmt.Errorf("%s is %s", file.Label, flag)
@@ -121,22 +121,22 @@ func wrongKind(file *workload.File) error {
 		"give a configuration file of Flink's with --conf, and a chart's values to helm template")
 }
 
-// readCompose gives the services that are switched on. The exported variables are those of a script.
-func (s *Submission) readCompose(files []*workload.File, exported []string) ([]workload.Container, error) {
+// readCompose gives the services that a call of Compose would start.
+func (s *Submission) readCompose(files []*workload.File, call compose.Call) ([]workload.Container, error) {
 	for i, assignment := range s.request.Vars {
 		if name, _, valid := strings.Cut(assignment, "="); !valid || name == "" {
 			return nil, fmt.Errorf("--var takes NAME=VALUE, and number %d has no name before an =", i+1)
 		}
 	}
-	project, err := compose.Read(files, slices.Concat(s.request.Environment, exported, s.request.Vars), s.openWorkload)
+	call.Environment = slices.Concat(s.request.Environment, call.Environment, s.request.Vars)
+	project, err := compose.Read(files, call, s.openWorkload)
 	if err != nil {
 		return nil, err
 	}
 	s.assumptions = append(s.assumptions, project.Assumptions...)
-	isDaemon := func(c workload.Container) bool { p := s.recognise(c); return p != nil && p.role != experiment.Client }
 	for _, c := range project.Disabled {
 		off := fmt.Sprintf("%s: the service %s belongs to a profile that is off; --var %s=NAME switches one on", c.Origin, c.Name, compose.ProfilesVariable)
-		if isDaemon(c) && !slices.ContainsFunc(project.Services, isDaemon) {
+		if s.startsDaemon(c) && !slices.ContainsFunc(project.Services, s.startsDaemon) {
 			return nil, errors.New(off)
 		}
 		s.assume("%s.", off)
@@ -144,10 +144,22 @@ func (s *Submission) readCompose(files []*workload.File, exported []string) ([]w
 	return project.Services, nil
 }
 
+// labelOf names a file in origins: by its name, or with its folder if another file has that name.
+func (s *Submission) labelOf(path string) string {
+	absolute, _ := filepath.Abs(path) // It has been read by this path.
+	name := filepath.Base(path)
+	if s.labelled[name] = cmp.Or(s.labelled[name], absolute); s.labelled[name] == absolute {
+		return name
+	}
+	return filepath.Base(filepath.Dir(absolute)) + "/" + name
+}
+
+func overrideOf(path string) string {
+	return strings.TrimSuffix(path, filepath.Ext(path)) + ".override" + filepath.Ext(path)
+}
+
 func (s *Submission) mentionOverride(files []*workload.File) {
-	path := files[0].Path
-	override := strings.TrimSuffix(path, filepath.Ext(path)) + ".override" + filepath.Ext(path)
-	if len(files) == 1 && isFile(override) {
+	if override := overrideOf(files[0].Path); len(files) == 1 && isFile(override) {
 		s.assume("%s is not read, as it is not by docker compose -f; a second -f adds it.", override)
 	}
 }
@@ -167,7 +179,7 @@ func (s *Submission) readManifests(files []*workload.File) error {
 	for _, o := range objects.OfKind(manifest.KindsWithPods...) {
 		for _, c := range objects.Containers(o) {
 			containers, owners[c.Origin] = append(containers, c), o
-			if o.Kind == "Pod" && c.Name == podtemplate.MainContainer && s.recognise(c) == nil {
+			if o.Kind == "Pod" && c.Name == podtemplate.MainContainer && len(s.recognise(c)) == 0 {
 				return fmt.Errorf("%s: this is a pod template; name it in %s, and give the command that deploys it after --", o.Origin(), podtemplate.FileKey)
 			}
 		}

@@ -220,3 +220,37 @@ func TestBadFilesNameTheirLine(t *testing.T) {
 		assert.NotContains(t, err.Error(), "made0up")
 	}
 }
+
+func TestEachCallOfAShellCommandIsFound(t *testing.T) {
+	files{"compose.yaml": `services:
+  jobmanager-init: {image: "flink:1.19", command: chown flink /data}
+  all:
+    image: flink:1.19
+    entrypoint: [bash, -c, --]
+    command:
+      - |
+        /docker-entrypoint.sh jobmanager -D heartbeat.timeout=1min &
+        taskmanager.sh start -Dtaskmanager.numberOfTaskSlots=3
+        flink run -p 2 job.jar
+    volumes: ["./config.yaml:/tmp/config.yaml"]
+    environment:
+      FLINK_PROPERTIES: "my.login: first\n  made0up: second"
+      OTHER: pa$made0up
+`, "config.yaml": "pipeline.name: copied\n"}.lay(t)
+	b, err := buildWith(t, "", withFiles("compose.yaml"), engine{"flink:1.19": nil})
+	require.NoError(t, err)
+	assert.Subset(t, b.inputs, []string{
+		"session heartbeat.timeout=1min compose.yaml:8", "session taskmanager.numberOfTaskSlots=3 compose.yaml:9", "flag parallelism.default=2 compose.yaml:10",
+		"not-tested file pipeline.name=copied config.yaml:1", "not-tested  jobmanager-init= compose.yaml:2",
+	})
+	assert.NotContains(t, fmt.Sprint(b.inputs, b.Assumptions), "made0up")
+}
+
+func TestTheOptionsOfComposeInAScriptCount(t *testing.T) {
+	files{"compose.yaml": `services:
+  jm: {image: "flink:1.19", command: jobmanager, profiles: [a]}
+  small: {image: "flink:1.19", command: taskmanager -Dtaskmanager.numberOfTaskSlots=1}
+  big: {image: "flink:1.19", command: "taskmanager -Dtaskmanager.numberOfTaskSlots=${SLOTS}", depends_on: [jm]}
+`, "prod.env": "SLOTS=8\n", "up.sh": "docker compose --env-file prod.env --profile a --profile b up -d --wait big\n"}.lay(t)
+	assert.Contains(t, build(t, "", intake.Request{Script: "up.sh"}).inputs, "session taskmanager.numberOfTaskSlots=8 compose.yaml:4")
+}

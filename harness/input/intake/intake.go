@@ -53,12 +53,13 @@ type Submission struct {
 	// Mode is set by Case.
 	Mode experiment.Mode
 
-	request Request
-	sources map[string][]byte
-	classes *ask.Classes
-	job     command
-	cluster []command // that start the session
-	unused  []command // that start a cluster which the job does not go to
+	request  Request
+	sources  map[string][]byte
+	labelled map[string]string // the path of the first file with each name
+	classes  *ask.Classes
+	job      command
+	cluster  []command // that start the session
+	unused   []command // that start a cluster which the job does not go to
 	// leftover means that the cluster commands stand for a session that has ended.
 	leftover    bool
 	target      string // that the command line needs, for a mode that only --mode names
@@ -89,7 +90,7 @@ type Submission struct {
 
 // Read reads a request, and refuses what can be refused without a Flink. Every error is the user's to fix.
 func Read(request Request) (*Submission, error) {
-	s := &Submission{request: request, sources: map[string][]byte{}}
+	s := &Submission{request: request, sources: map[string][]byte{}, labelled: map[string]string{}}
 	readCommands := s.readCommands
 	if len(request.Files) > 0 {
 		readCommands = s.readDeployment

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"flinklab/harness/input/conffile"
+	"flinklab/harness/input/manifest"
 	"flinklab/harness/input/workload"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
@@ -21,6 +22,8 @@ import (
 type mountedConf struct {
 	file
 	users []*process
+	// isElsewhere means that it does not lie where Flink reads its configuration. A command may copy it there.
+	isElsewhere bool
 	// replace gives the containers the file with its stand-ins.
 	replace []func(text string)
 }
@@ -32,9 +35,9 @@ func (b *builder) addMountedConfs() error {
 	hasImagesOwn := false
 	for _, role := range d.roles() {
 		p := d.processes[role]
-		found, err := b.confsOf(p)
+		found, err := b.confsOf(p, p.confDir())
 		if err == nil && len(found) == 0 && b.mountGivenConf(p) {
-			found, err = b.confsOf(p)
+			found, err = b.confsOf(p, p.confDir())
 		}
 		if err != nil {
 			return err
@@ -53,7 +56,11 @@ func (b *builder) addMountedConfs() error {
 			}
 		}
 	}
-	for _, conf := range confs {
+	elsewhere, err := b.confsElsewhere(confs)
+	if err != nil {
+		return err
+	}
+	for _, conf := range append(confs, elsewhere...) {
 		if err := b.addMountedConf(conf); err != nil {
 			return fmt.Errorf("%s: %w", conf.label, err)
 		}
@@ -68,21 +75,21 @@ func (p *process) confDir() string {
 	return cmp.Or(p.Variable("FLINK_CONF_DIR"), cmp.Or(p.Variable("FLINK_HOME"), kit.FlinkHome)+"/conf")
 }
 
-// confsOf finds the configuration files among a container's mounts.
-func (b *builder) confsOf(p *process) (found []*mountedConf, err error) {
-	for _, name := range []string{conffile.LegacyName, conffile.StandardName} {
-		inside := path.Join(p.confDir(), name)
+var confNames = []string{conffile.LegacyName, conffile.StandardName}
+
+// confsOf finds the configuration files that a container mounts in a folder.
+func (b *builder) confsOf(p *process, folder string) (found []*mountedConf, err error) {
+	for _, name := range confNames {
+		inside := path.Join(folder, name)
 		at, inVolume := p.MountOf(inside)
 		if at < 0 {
 			continue
 		}
 		mount := &p.Mounts[at]
-		conf := &mountedConf{file: file{layer: setting.File, name: name}, users: []*process{p}}
-		if text, isWritten := mount.Files[inVolume]; isWritten {
-			conf.path, conf.label, conf.content, conf.within = text.Origin(), text.Origin(), []byte(text.Value()), &text
-			conf.replace = append(conf.replace, text.Set)
+		if text, isWritten := mount.Files[inVolume]; isWritten && text.File != nil {
+			found = append(found, writtenConf(name, text, p))
 		} else if host := p.HostPath(inside); isFile(host) {
-			conf.path, conf.label = host, filepath.Base(host)
+			conf := &mountedConf{file: file{layer: setting.File, name: name, path: host, label: b.labelOf(host)}, users: []*process{p}}
 			if conf.content, err = b.readSource(host, conffile.MaxSize); err != nil {
 				return nil, err
 			}
@@ -90,12 +97,55 @@ func (b *builder) confsOf(p *process) (found []*mountedConf, err error) {
 				mount.Files = maps.Collect(maps.All(mount.Files))
 				mount.Files[inVolume] = workload.TextAt(nil, 0, text)
 			})
-		} else {
-			continue
+			found = append(found, conf)
 		}
-		found = append(found, conf)
 	}
 	return found, nil
+}
+
+// writtenConf is a file whose text stands in a manifest or a Compose file.
+func writtenConf(name string, text workload.Text, user *process) *mountedConf {
+	f := file{layer: setting.File, name: name, path: text.Origin(), label: text.Origin(), content: []byte(text.Value()), within: &text}
+	return &mountedConf{file: f, users: []*process{user}, replace: []func(string){text.Set}}
+}
+
+// confsElsewhere finds the other configuration files that the containers mount, or that their init containers may.
+func (b *builder) confsElsewhere(taken []*mountedConf) (elsewhere []*mountedConf, err error) {
+	d := b.deployment
+	var found []*mountedConf
+	for _, role := range d.roles() {
+		p := d.processes[role]
+		for _, mount := range p.Mounts {
+			// Another program may call its file config.yaml too, so only one that is mounted by itself counts.
+			if slices.Contains(confNames, path.Base(mount.Target)) {
+				more, err := b.confsOf(p, path.Dir(mount.Target))
+				if err != nil {
+					return nil, err
+				}
+				found = append(found, more...)
+			}
+		}
+	}
+	for _, o := range d.applied.OfKind(manifest.ConfigMap) {
+		for _, name := range confNames {
+			if text := o.Text("data", name); text.Node != nil {
+				found = append(found, writtenConf(name, text, d.processes[experiment.JobManager]))
+			}
+		}
+	}
+	for _, conf := range found {
+		if slices.ContainsFunc(append(taken, elsewhere...), func(other *mountedConf) bool { return other.path == conf.path }) {
+			continue
+		}
+		if conf.folder, err = b.classes.Folder(ask.Files{conf.name: conf.content}); err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(slices.Collect(maps.Keys(conf.folder.Entries)), b.flink.Catalogue.Has) {
+			continue
+		}
+		conf.isElsewhere, elsewhere = true, append(elsewhere, conf)
+	}
+	return elsewhere, nil
 }
 
 // mountGivenConf mounts the files of --conf and --cluster-conf. It reports whether there are any for this container.
@@ -119,7 +169,7 @@ func (b *builder) mountGivenConf(p *process) (mounted bool) {
 func (b *builder) askMountedFolder(p *process, found []*mountedConf) (ask.Folder, error) {
 	files := ask.Files{}
 	if whole, _ := p.MountOf(p.confDir()); whole < 0 {
-		files[b.flink.Release.ConfFile()] = nil
+		files[b.flink.Release.ConfFile()] = []byte("rest.port: 8081\n") // Only its name counts here.
 	}
 	for _, conf := range found {
 		files[conf.name] = conf.content
@@ -154,6 +204,8 @@ func (b *builder) addMountedConf(conf *mountedConf) error {
 		input.To = b.processesIn(conf.users...)
 		switch edits := slices.IndexFunc(conf.users, (*process).mayEditFiles); {
 		case input.Kind != "":
+		case conf.isElsewhere:
+			input.Kind, input.Reason = verdict.NotTested, "is in a file that is not mounted where Flink reads its configuration, and a copy of it is not followed"
 		case edits >= 0:
 			input.Kind, input.Reason = verdict.NotTested, "may be changed by the command at "+conf.users[edits].Origin+", which was not run"
 		case !b.deployment.images.areUsed() && slices.Contains(writtenByEntrypoint, input.Key):

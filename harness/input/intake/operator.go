@@ -48,7 +48,7 @@ func (s *Submission) takeResources(objects manifest.Objects) error {
 	d := &deployment{tool: experiment.KubernetesOperator, objects: objects, resources: resources, applied: slices.Clone(resources)}
 	d.applyAlso(func(o manifest.Object) bool { return o.Kind == manifest.ConfigMap && o.Name == defaultsConfigMap })
 	s.deployment, s.job = d, command{Command: cmdline.Command{Program: cmdline.Flink, Jar: cmdline.Value{Arg: -1}}, assumed: true, container: &workload.Container{}}
-	s.Mode = experiment.ModeWith(d.tool, resources[0].Text("spec", "job").Node == nil)
+	s.Mode = experiment.ModeWith(d.tool, !resources[0].Has("spec", "job"))
 	s.request.Mode, s.request.Leftover = s.Mode, ""
 	return nil
 }
@@ -61,8 +61,8 @@ func jobsAmong(objects manifest.Objects) (jobs []manifest.Objects, err error) {
 		if !found {
 			return nil, fmt.Errorf("%s: the session of %s is not among the files; add its %s with another -f", job.Origin(), job.Title(), manifest.FlinkDeployment)
 		}
-		if session.Text("spec", "job").Node != nil {
-			return nil, fmt.Errorf("%s: %s has a job of its own, so it is no session", name.Origin(), session.Title())
+		if session.Has("spec", "job") {
+			return nil, fmt.Errorf("%s: %s has a job of its own, so it is no session", job.Origin(), session.Title())
 		}
 		jobs = append(jobs, manifest.Objects{session, job})
 	}
@@ -158,6 +158,8 @@ func (b *builder) addOtherField(value manifest.Value) {
 		reason = "is replaced, for the jar that stands in"
 	case path == "spec.taskManager.replicas":
 		reason += "; the operator may work out the parallelism from it"
+	case value.Text.Node.Tag == "!!null":
+		reason = "has no value"
 	case path == "spec.logConfiguration":
 		reason = "is given to the operator, but Flink's processes log as the release's own files say"
 	}

@@ -102,8 +102,9 @@ func (b *builder) addProperties(c command, text workload.Text) string {
 			b.listUntested(workload.Field{Name: setting.PropertiesVariable, Origin: line.origin, Reason: "is not known: " + line.unknown})
 			b.unknownProperties = line
 		case bare == "" || strings.HasPrefix(bare, "#"):
-		case parts == nil:
-			b.listUntested(workload.Field{Name: setting.PropertiesVariable, Origin: line.origin, Reason: `has a line that is not written as "key: value", so what becomes of it is not followed`})
+		// An undotted word before a colon may be the rest of a secret from the line above.
+		case parts == nil || !strings.Contains(parts[2], ".") && !b.flink.Catalogue.Has(parts[2]):
+			b.listUntested(workload.Field{Name: setting.PropertiesVariable, Origin: line.origin, Reason: `has a line that is not written as "whole.key: value", so what becomes of it is not followed`})
 		default:
 			input := explain.Input{Value: experiment.Value{Layer: setting.Properties, Key: parts[2], Text: parts[3], Origin: line.origin}}
 			if value, keep := b.admitForContainer(c, input, line, true); !keep {

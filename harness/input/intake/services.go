@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -128,18 +129,20 @@ func (b *builder) listIgnored(p *process) {
 	}
 }
 
+var isShell = regexp.MustCompile(`(^|/)(ba)?sh$`)
+
 // decideCommand finds out whether a container's command can run as it is written.
 func (b *builder) decideCommand(p *process) {
 	d := b.deployment
 	words := workload.Values(slices.Concat(p.Entrypoint, p.Command))
-	hasOwnScript := len(p.Entrypoint) > 0 && path.Base(words[0]) != path.Base(standin.Entrypoint) && !p.bypasses
+	hasOwnScript := p.prefix > 0 && !p.bypasses && p.Entrypoint != nil && path.Base(words[0]) != path.Base(standin.Entrypoint)
 	if p.prefix >= 0 && !hasOwnScript {
 		return
 	}
 	isThere := len(words) == 0 && d.images.used[p.role] == p.Image.Value()
 	if len(words) > 0 {
 		mount, _ := p.MountOf(words[0])
-		isThere = !path.IsAbs(words[0]) || mount >= 0 || d.imageHas(p.role, words[0])
+		isThere = isShell.MatchString(words[0]) || d.images.used[p.role] == p.Image.Value() || mount >= 0 || d.imageHas(p.role, words[0])
 	}
 	// The arguments of a job that flinklab supplies cannot be put into a shell command.
 	needsArguments := p.role == experiment.Client || p.call.submitsJob() && !b.jobInContainer

@@ -18,7 +18,7 @@ func (k *Skimmed) addDeployment(s *Submission, r release.Release) error {
 	d, b := s.deployment, &builder{Submission: s}
 	for _, role := range d.roles() {
 		p := d.processes[role]
-		mounted, err := b.confsOf(p)
+		mounted, err := b.confsOf(p, p.confDir())
 		if err != nil {
 			return err
 		}

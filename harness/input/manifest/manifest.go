@@ -63,6 +63,12 @@ func (o Object) Origin() string { return o.File.At(o.Node.Line) }
 // Text is the value at a path of keys. Its node is nil if there is none.
 func (o Object) Text(path ...string) workload.Text { return o.textOf(yamlnode.Child(o.Node, path...)) }
 
+// Has reports whether a field is there, and not null.
+func (o Object) Has(path ...string) bool {
+	node := yamlnode.Child(o.Node, path...)
+	return node != nil && node.Tag != "!!null"
+}
+
 func (o Object) textOf(node *yaml.Node) workload.Text { return workload.Text{File: o.File, Node: node} }
 
 // Namespace is empty where the object names none.

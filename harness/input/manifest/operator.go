@@ -110,6 +110,8 @@ func (o Object) Spec() Spec {
 			value := Value{Path: "spec." + strings.Join(path, "."), Text: o.textOf(node), Origin: o.File.At(key.Line), Remove: func() { yamlnode.Remove(mapping, key) }}
 			at := slices.IndexFunc(Fields, func(field Field) bool { return slices.Equal(field.Path, path) })
 			switch isConfig := path[0] == "flinkConfiguration"; {
+			case node.Tag == "!!null" && isConfig && len(path) > 1:
+				spec.Others = append(spec.Others, value)
 			case node.Tag == "!!null":
 			case !isConfig && key.Value == "podTemplate" && len(path) == 1:
 				spec.Templates[podtemplate.SharedName] = node

@@ -16,7 +16,7 @@ type Container struct {
 	Variables []Variable
 	Options   []Option
 	Image     Word   // or, for exec, the container
-	Command   []Word // for the image's entrypoint, such as "taskmanager -Dkey=value"
+	Command   []Word // for the image's entrypoint, such as "taskmanager -Dkey=value"; or, for up, the services
 	Dir       Word   // the script's working folder
 	Exported  map[string]Word
 	Unread    []Word // files of variables that cannot be read here, and unknown words that stand for options
@@ -50,7 +50,8 @@ var (
 	shortSwitches = "ditTPqD"
 	longSwitches  = strings.Fields(`--rm --detach --interactive --tty --no-TTY --no-tty --stdin --privileged --init --read-only --publish-all
 		--quiet --replace --no-healthcheck --oom-kill-disable --sig-proxy --no-deps --service-ports --use-aliases --build --remove-orphans
-		--quiet-pull --compatibility --debug --tls --tlsverify --verbose --remote --command --env-host --insecure-skip-tls-verify`)
+		--quiet-pull --wait --force-recreate --no-recreate --no-build --no-color --abort-on-container-exit --renew-anon-volumes --watch
+		--compatibility --debug --tls --tlsverify --verbose --remote --command --env-host --insecure-skip-tls-verify`)
 
 	variableLine = regexp.MustCompile(`^(?:[A-Za-z_][\w.-]*=|[A-Z_][A-Z0-9_]*$)`)
 )
@@ -79,7 +80,7 @@ func (r *reader) containerCall(tool string, args []Word, place Place) {
 	}
 	switch {
 	case c.Compose && verb == "up":
-		c.Exported = r.exported(place)
+		c.Exported, c.Command = r.exported(place), r.containerOptions(c, args)
 		r.listContainer(c)
 		return
 	case verb != "run" && verb != "exec" && (verb != "create" || tool == "kubectl"):

@@ -59,7 +59,15 @@ func (r *Runner) fillVolume(files *cluster.Batch, dir string, mount experiment.M
 	if mount.Host == "" {
 		return nil, nil
 	}
+	root, err := filepath.EvalSymlinks(mount.Host)
+	if err != nil {
+		return nil, err
+	}
 	err = standin.Walk(mount.Host, func(host string, info fs.FileInfo) error {
+		if resolved, _ := filepath.EvalSymlinks(host); !isWithin(resolved, root) { // In a container, such a link does not lead to the host.
+			r.Note("a link that leaves the folder which is mounted at %s was not followed", mount.Target)
+			return nil
+		}
 		name := strings.TrimPrefix(filepath.ToSlash(strings.TrimPrefix(host, filepath.Clean(mount.Host))), "/")
 		if _, isEdited := mount.Texts[name]; info.IsDir() {
 			folders = append(folders, path.Join(dir, name))

@@ -62,6 +62,9 @@ func newResource(kind, namespace string) object {
 
 // set writes a field of a resource's spec. Where a user's field on the way is no mapping, the API server will say so.
 func set(o object, value any, fields ...string) {
+	if outer, _, _ := unstructured.NestedFieldNoCopy(o.Object, "spec", fields[0]); outer == nil {
+		unstructured.RemoveNestedField(o.Object, "spec", fields[0]) // It may be null.
+	}
 	_ = unstructured.SetNestedField(o.Object, value, append([]string{"spec"}, fields...)...)
 }
 

@@ -1,0 +1,129 @@
+package intake
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"flinklab/harness/input/cmdline"
+	"flinklab/harness/input/workload"
+	"flinklab/harness/model/experiment"
+)
+
+// takeContainers chooses one container for each role, and makes their calls the submission's commands.
+func (s *Submission) takeContainers(tool experiment.Tool, containers []workload.Container, origin string) error {
+	d := &deployment{tool: tool, processes: map[experiment.Role]*process{}}
+	s.deployment = d
+	var seen, guessed, clients []*process
+	for _, c := range containers {
+		d.hosts = append(d.hosts, c.Hosts...)
+		switch found := s.recognise(c); {
+		case len(found) == 0:
+			d.passOver(c.Name, c.Origin, "is not started, since it is not seen to start a JobManager or a TaskManager, or to submit a job")
+		case found[0].isGuessed:
+			guessed = append(guessed, found...)
+		default:
+			seen = append(seen, found...)
+		}
+	}
+	for _, p := range append(seen, guessed...) {
+		switch {
+		case p.role == experiment.Client:
+			clients = append(clients, p)
+		case d.processes[p.role] != nil:
+			d.passOver(p.Name, p.Origin, "is not started as a further "+strings.TrimPrefix(p.role.Title(), "the ")+", so those settings are not tested")
+		case p.isGuessed:
+			s.assume("%s: %s is taken to start %s, by its name alone.", p.Origin, p.Name, p.role.Title())
+			fallthrough
+		default:
+			d.processes[p.role] = p
+		}
+	}
+	if len(d.processes) == 0 {
+		return fmt.Errorf("%s: nothing here starts a JobManager or a TaskManager; flinklab looks for a command such as jobmanager, standalone-job or taskmanager", origin)
+	}
+	s.addMissingDaemon()
+	if err := s.chooseClient(clients); err != nil {
+		return err
+	}
+	s.cluster = nil
+	for _, role := range d.roles() {
+		p := d.processes[role]
+		if p.Problem != nil {
+			return p.Problem
+		}
+		if role != experiment.Client && !p.call.submitsJob() {
+			s.cluster = append(s.cluster, p.call)
+		}
+	}
+	s.request.Mode, s.request.Leftover = experiment.ModeWith(tool, s.job.Program != cmdline.StandaloneJob), ""
+	return nil
+}
+
+// addMissingDaemon gives a cluster the process that it lacks, from the image of the other.
+func (s *Submission) addMissingDaemon() {
+	d := s.deployment
+	for role, other := range map[experiment.Role]experiment.Role{experiment.JobManager: experiment.TaskManager, experiment.TaskManager: experiment.JobManager} {
+		if d.processes[role] != nil {
+			continue
+		}
+		model := d.processes[other]
+		c := workload.Container{Name: string(role), Origin: model.Origin, Image: model.Image, BuiltFrom: model.BuiltFrom}
+		if model.call.Program == cmdline.StartCluster {
+			c = model.Container
+			model.call.Program, model.call.words = cmdline.JobManager, []word{{text: foreground, origin: model.Origin}}
+			model.isReplaced = true
+			_ = model.call.skim() // It has its action.
+		} else {
+			s.assume("No container starts %s, so one is started from the same image, with nothing set.", role.Title())
+		}
+		c.Entrypoint, c.Command = nil, []workload.Text{workload.TextAt(model.Image.File, 1, string(role))}
+		d.processes[role] = s.recognise(c)[0]
+	}
+}
+
+// chooseClient finds the command that submits the job, and the container that it runs in.
+func (s *Submission) chooseClient(clients []*process) (err error) {
+	d := s.deployment
+	jobManager := d.processes[experiment.JobManager]
+	submitting := slices.DeleteFunc(slices.Clone(clients), (*process).submitsNothing)
+	var chosen *process
+	switch hasOwnCommand := len(s.request.Args) > 0 || s.job.Program != "" && !s.job.assumed; {
+	case jobManager.call.submitsJob() && hasOwnCommand:
+		return fmt.Errorf("%s: this container runs a job of its own, so no other command goes with it; --jar gives its jar", jobManager.Origin)
+	case jobManager.call.submitsJob():
+		s.job = jobManager.call
+	case len(s.request.Args) > 0:
+		s.job, err = s.typedCommand(s.request.Args)
+		s.assume("Your command is run in the JobManager's container, as with docker exec or kubectl exec, so it has that container's configuration.")
+	case hasOwnCommand:
+	case len(submitting) > 0:
+		calls := make([]command, len(submitting))
+		for i, p := range submitting {
+			calls[i] = p.call
+			if len(p.call.words) > 0 {
+				calls[i].origin = p.call.words[0].origin
+			}
+		}
+		var at int
+		if at, err = s.chooseCommand(calls); err == nil {
+			chosen, s.job = submitting[at], calls[at]
+		}
+	default:
+		s.job = command{Command: cmdline.Command{Program: cmdline.Flink, Jar: cmdline.Value{Arg: -1}}, assumed: true}
+		where := jobManager
+		if len(clients) > 0 {
+			chosen, where = clients[0], clients[0]
+		}
+		s.assume("Nothing submits a job, so one is submitted with no options from the container %s (%s), and has its configuration.", where.Name, where.Origin)
+	}
+	if chosen != nil && chosen.Origin != jobManager.Origin {
+		d.processes[experiment.Client] = chosen
+	}
+	for _, p := range clients {
+		if p != chosen {
+			d.passOver(p.Name, p.Origin, "submits a job that is not run, since another command submits the one that is explained")
+		}
+	}
+	return err
+}
