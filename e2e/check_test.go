@@ -74,6 +74,22 @@ func TestCheckFindsMistakesAndNothingElse(t *testing.T) {
 	}
 }
 
+func TestCheckReadsAComposeFile(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "compose.yaml", `services:
+  jobmanager: {image: "example.invalid/flink", command: jobmanager}
+  taskmanager:
+    image: example.invalid/flink
+    command: taskmanager
+    environment:
+      FLINK_PROPERTIES: |
+        taskmanager.memory.process.size: 2048
+        heartbeat.timout: 9000
+`)
+	report := check(t, dir, "-f", "compose.yaml").exits(t, 1).report(t)
+	assert.Equal(t, []string{"refused taskmanager.memory.process.size compose.yaml:8", "unknown-key heartbeat.timout compose.yaml:9"}, problems(t, report))
+}
+
 func TestCheckPassesEachReleasesOwnFile(t *testing.T) {
 	slow(t)
 	for _, version := range []string{"1.18.1", "1.19.3", "1.20.5", "2.2.1", "2.3.0"} {

@@ -43,7 +43,7 @@ func (q *inquiry) sizesOf(process experiment.Role) (rivals map[string][]int, cer
 		switch parses, asked := q.reading.Parses[i]; {
 		case input.To != nil && !slices.Contains(input.To, process):
 		case !isSize, spec.Session && comesWithJob, input.Ignored != "", input.Kind != "" && input.Kind != verdict.NotTested:
-		case isOldHeap, input.Kind != "", input.Stray != "", asked && !parses:
+		case isOldHeap, input.Kind != "" && !input.IsGivenAsText(), input.Stray != "", asked && !parses:
 			return nil, false
 		default:
 			rivals[input.Key] = append(rivals[input.Key], i)
@@ -67,7 +67,9 @@ func (q *inquiry) choices(rivals map[string][]int) [][]int {
 	for _, key := range slices.Sorted(maps.Keys(rivals)) {
 		arrives := slices.ContainsFunc(rivals[key], func(i int) bool {
 			layer := q.inputs[i].Layer
-			return layer.IsFile() || !layer.Is("P1") && slices.Contains(q.setup.Mode.Spec().Shipped, layer)
+			// Beside a mounted file, which may be read-only, the entrypoint may not get to write a variable.
+			written := layer == setting.Properties && !slices.ContainsFunc(q.inputs, func(other explain.Input) bool { return other.Layer.IsFile() })
+			return layer.IsFile() || written || layer == setting.Manifest || layer == setting.ManifestConfig || !layer.Is("P1") && slices.Contains(q.setup.Mode.Spec().Shipped, layer)
 		})
 		var longer [][]int
 		for _, choice := range all {
