@@ -148,6 +148,9 @@ func (s *Submission) readCompose(files []*workload.File, call compose.Call) ([]w
 func (s *Submission) labelOf(path string) string {
 	absolute, _ := filepath.Abs(path) // It has been read by this path.
 	name := filepath.Base(path)
+	if s.labelled == nil {
+		s.labelled = map[string]string{}
+	}
 	if s.labelled[name] = cmp.Or(s.labelled[name], absolute); s.labelled[name] == absolute {
 		return name
 	}

@@ -90,7 +90,7 @@ type Submission struct {
 
 // Read reads a request, and refuses what can be refused without a Flink. Every error is the user's to fix.
 func Read(request Request) (*Submission, error) {
-	s := &Submission{request: request, sources: map[string][]byte{}, labelled: map[string]string{}}
+	s := &Submission{request: request, sources: map[string][]byte{}}
 	readCommands := s.readCommands
 	if len(request.Files) > 0 {
 		readCommands = s.readDeployment

@@ -10,6 +10,8 @@ import (
 	"flinklab/harness/model/experiment"
 )
 
+const furtherProcess = "is not started as a further "
+
 // takeContainers chooses one container for each role, and makes their calls the submission's commands.
 func (s *Submission) takeContainers(tool experiment.Tool, containers []workload.Container, origin string) error {
 	d := &deployment{tool: tool, processes: map[experiment.Role]*process{}}
@@ -31,7 +33,7 @@ func (s *Submission) takeContainers(tool experiment.Tool, containers []workload.
 		case p.role == experiment.Client:
 			clients = append(clients, p)
 		case d.processes[p.role] != nil:
-			d.passOver(p.Name, p.Origin, "is not started as a further "+strings.TrimPrefix(p.role.Title(), "the ")+", so those settings are not tested")
+			d.passOver(p.Name, p.Origin, furtherProcess+strings.TrimPrefix(p.role.Title(), "the ")+", so those settings are not tested")
 		case p.isGuessed:
 			s.assume("%s: %s is taken to start %s, by its name alone.", p.Origin, p.Name, p.role.Title())
 			fallthrough

@@ -49,7 +49,7 @@ func (k *Skimmed) addDeployment(s *Submission, r release.Release) error {
 		}
 	}
 	for _, other := range d.passedOver {
-		if strings.Contains(other.Reason, "none of its settings") {
+		if strings.HasPrefix(other.Reason, furtherProcess) {
 			k.Unread = append(k.Unread, "the container "+other.Name)
 		}
 	}
@@ -72,7 +72,7 @@ func (k *Skimmed) addVariable(b *builder, variable workload.Variable) {
 		parts, bare := propertyLine.FindStringSubmatch(line.text), strings.TrimSpace(line.text)
 		unread := setting.PropertiesVariable + " at " + line.origin
 		switch {
-		case parts != nil:
+		case parts != nil && strings.ContainsAny(parts[2], ".-"):
 			k.add(inputOf(setting.Properties, parts[2], parts[3], line.origin), whyUnknown(line))
 		case (line.unknown != "" || bare != "" && bare[0] != '#') && !slices.Contains(k.Unread, unread):
 			k.Unread = append(k.Unread, unread)

@@ -43,10 +43,7 @@ type upgrader struct {
 // Upgrade runs the submission on its own release and on another. There is a result whenever the first run was made.
 func (e *Explainer) Upgrade(ctx context.Context, l *lab.Lab, to string) (*Upgrade, error) {
 	started := time.Now()
-	if err := e.submission.ChooseFlink(l.Images(ctx)); err != nil {
-		return nil, e.inputError(err)
-	}
-	target, err := e.on(to)
+	target, err := e.alike(ctx, l, to)
 	if err == nil {
 		err = l.Preflight([]string{cmp.Or(e.submission.Flink, e.options.DefaultFlink), to})
 	}
@@ -84,6 +81,23 @@ func (e *Explainer) Upgrade(ctx context.Context, l *lab.Lab, to string) (*Upgrad
 }
 
 const runsDir = "runs"
+
+// alike is the explainer for the new release. Both sides start from an image, or neither does, so that only Flink differs.
+func (e *Explainer) alike(ctx context.Context, l *lab.Lab, to string) (*Explainer, error) {
+	if err := e.submission.ChooseFlink(l.Images(ctx)); err != nil {
+		return nil, e.inputError(err)
+	}
+	target, err := e.on(to)
+	if err != nil || target.submission.ChooseFlink(l.Images(ctx)) != nil || target.submission.RunsImage() == e.submission.RunsImage() {
+		return target, err
+	}
+	e.options.Flink = cmp.Or(e.submission.Flink, e.options.DefaultFlink)
+	e.options.WhyNoImage = "An image runs only if both releases have one, as with --to image:NAME."
+	if err := e.read(); err != nil {
+		return nil, e.inputError(err)
+	}
+	return e.alike(ctx, l, to)
+}
 
 // on is an explainer of the same inputs on another Flink. The files that were found in the user's installation stay.
 func (e *Explainer) on(flink string) (*Explainer, error) {
