@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -33,7 +34,7 @@ type part struct {
 var parts = []part{
 	{"inspect", (*bench).inspect},
 	{"log", (*bench).largeLog}, {"four", (*bench).fourCases}, {"check", (*bench).check}, {"kubernetes", (*bench).kubernetes}, {"report", (*bench).report},
-	{"page", (*bench).page}, {"precedence", (*bench).precedence},
+	{"page", (*bench).page}, {"precedence", (*bench).precedence}, {"snapshots", (*bench).snapshots}, {"learning", (*bench).learning},
 }
 
 // bench is one run of the benchmarks.
@@ -44,23 +45,26 @@ type bench struct {
 	runs   int
 	// suite is a finished run of precedence, if there is one already.
 	suite string
+	// submission holds the arguments of explain that name a user's submission.
+	submission []string
 }
 
 func main() {
 	sandbox.Init()
 	keep := flag.String("keep", "", "keep the evidence in this `folder`")
 	suite := flag.String("suite", "", "take precedence from the finished run in this `folder`")
+	submission := flag.String("explain", "--conf e2e/testdata/production/conf --script e2e/testdata/production/deploy.sh", "time explain with these `arguments`")
 	flag.Parse()
-	if err := run(*keep, *suite, flag.Args()); err != nil {
+	if err := run(*keep, *suite, *submission, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(dir, suite string, names []string) (err error) {
+func run(dir, suite, submission string, names []string) (err error) {
 	for _, name := range names {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			return errors.New("usage: bench [-keep DIR] [-suite DIR] [PART]..., with the parts inspect, log, four, check, kubernetes, report, page and precedence")
+			return errors.New("usage: bench [-keep DIR] [-suite DIR] [-explain ARGS] [PART]..., with the parts inspect, log, four, check, kubernetes, report, page, precedence, snapshots and learning")
 		}
 	}
 	if dir == "" {
@@ -72,7 +76,7 @@ func run(dir, suite string, names []string) (err error) {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	b := &bench{ctx: ctx, dir: dir, binary: filepath.Join(dir, "flinklab"), suite: suite}
+	b := &bench{ctx: ctx, dir: dir, binary: filepath.Join(dir, "flinklab"), suite: suite, submission: strings.Fields(submission)}
 	if output, err := exec.CommandContext(ctx, "go", "build", "-o", b.binary, "flinklab/cmd/flinklab").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}

@@ -117,6 +117,7 @@ func (r Report) cellDetailOf(c cell) cellDetail {
 		source := ifElse(r.Kind.isUsersOwn(), cmp.Or(p.Origin, string(p.Winner)), string(p.Winner))
 		return row(p.Where, join(" from ", setting.Humane(p.Observed, s.Unit), ifElse(p.Winner == setting.None, "no layer", source)), shortName(p.Reader))
 	}))
+	d.addTable("Held in", each(s.Fields, func(f verdict.Field) detailRow { return row(f.Process, setting.Humane(f.Value, s.Unit), f.Name) }))
 	d.addTable("What is only declared", each(s.Declared, declaredRow))
 	d.addTable("Beside it", each(s.Beside, func(f witness.Fact) detailRow { return row(f.Name, f.Value, "") }))
 	return d

@@ -32,10 +32,10 @@ func surveyGroups(rows []verdict.SurveyRow) [][]verdict.SurveyRow {
 	})
 }
 
-// surveyDisagreements lists the measured options whose trace named another layer. The measurement stands.
+// surveyDisagreements lists the measured or held options whose trace named another layer. What was measured or held stands.
 func (r Report) surveyDisagreements() section {
 	rows := only(r.surveyRows(), func(row verdict.SurveyRow) bool { return len(row.Disagreements) > 0 })
-	return section{"Reads that disagree with the measurement", verdict.Known, each(rows, func(row verdict.SurveyRow) entry {
+	return section{"Reads that disagree with what took effect", verdict.Known, each(rows, func(row verdict.SurveyRow) entry {
 		return entry{Title: row.Key, Summary: surveyPlace(row), Quote: join("\n", row.Disagreements...), Evidence: row.Evidence}
 	})}
 }

@@ -108,6 +108,9 @@ func remarks(s verdict.Setting, verbose bool) []string {
 	case len(differing) > 1 || (verbose && len(differing) > 0):
 		lines = []string{parts(s)}
 	}
+	if len(s.Fields) > 0 && s.Winner != "" && (verbose || len(s.Reads) > 0) {
+		lines = append(lines, "held in "+join(", ", distinct(s.Fields, func(f verdict.Field) string { return f.Name })...))
+	}
 	lines = append(lines, disagreeingEchoes(s)...)
 	if len(s.Beside) > 0 {
 		lines = append(lines, join("; ", each(s.Beside, func(f witness.Fact) string { return f.Name + " " + f.Value })...))
@@ -178,7 +181,11 @@ func duration(seconds float64) string {
 }
 
 func coverageLine(c verdict.Coverage) string {
-	return fmt.Sprintf("Flink %s, %s: an order for %d of %s, %d tried", c.Flink, c.Mode, c.Ordered, Plural(c.Total, "option"), c.Tried)
+	line := fmt.Sprintf("Flink %s, %s: an order for %d of %s, %d tried", c.Flink, c.Mode, c.Ordered, Plural(c.Total, "option"), c.Tried)
+	if c.InForce > 0 {
+		line += fmt.Sprintf("; %d held or measured", c.InForce)
+	}
+	return line
 }
 
 // commandLine is the command, ready to paste into a shell.

@@ -17,6 +17,7 @@ type diffFlags struct {
 	labFlags
 	output outputFlags
 	conf   string
+	learn  bool
 }
 
 func diffCommand() *cobra.Command {
@@ -38,6 +39,7 @@ func diffCommand() *cobra.Command {
 	f.output.add(c)
 	c.Flags().StringVar(&f.SHA512, "sha512", "", "the `checksum` that a .tgz or URL must have")
 	c.Flags().StringVar(&f.conf, "conf", "", "your configuration `folder` or file: keep to the changed options that it sets, and fail on them")
+	c.Flags().BoolVar(&f.learn, "learn", false, "first learn the fields of every option, so that all defaults in force are compared; it takes minutes, once")
 	return c
 }
 
@@ -59,6 +61,7 @@ func (f *diffFlags) run(c *cobra.Command, args []string) error {
 		if err != nil {
 			return err
 		}
+		selection.HeldDefaults, selection.LearnAll = len(args) == 2 || f.learn, f.learn
 		err = f.withOptions(func(options lab.Options) (err error) {
 			comparison.Sides, out, err = selection.RunSides(c.Context(), options, comparison.Sides)
 			return err

@@ -11,6 +11,7 @@ import (
 
 func fetchCommand() *cobra.Command {
 	var f labFlags
+	var learnAll bool
 	c := &cobra.Command{
 		Use:   "fetch [VERSION]...",
 		Short: "Fill the cache with Flink, Hadoop, Kubernetes and the compiled jobs, for runs without a network",
@@ -21,6 +22,11 @@ func fetchCommand() *cobra.Command {
 			var fetched []string
 			err := f.with(c.Context(), func(l *lab.Lab) (err error) {
 				fetched, err = machine.Fetch(c.Context(), l, f.specs(), f.modes)
+				if err == nil && learnAll {
+					var learnt []string
+					learnt, err = machine.Learn(c.Context(), l, f.specs())
+					fetched = append(fetched, learnt...)
+				}
 				return err
 			})
 			return errors.Join(err, printLines(c, "", fetched...))
@@ -30,5 +36,6 @@ func fetchCommand() *cobra.Command {
 	f.addMode(c, "fetch only what this mode needs")
 	f.addSandbox(c)
 	c.Flags().BoolVar(&f.Stock, "stock", false, "make no class-data archives, which only tuned runs use")
+	c.Flags().BoolVar(&learnAll, "learn", false, "also learn which fields hold each option; it takes minutes, and goes on where it was interrupted")
 	return c
 }

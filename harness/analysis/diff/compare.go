@@ -31,6 +31,7 @@ func Compare(before, after Side, options Options) []Change {
 		if before.Survey == nil || after.Survey == nil {
 			c.runs()
 		}
+		c.heldDefaults()
 		c.surveys()
 		behaviour, compared = append(behaviour, c.changes...), compared || c.compared
 		if p.before != nil && p.after != nil {
@@ -140,7 +141,7 @@ func (c *comparison) bothDecided(before, after state, change Change) bool {
 
 // weaker is the grade that a claim about both sides can have.
 func weaker(a, b verdict.Grade) verdict.Grade {
-	if a == verdict.Measured {
+	if a == verdict.Measured || (a == verdict.Held && b == verdict.Read) {
 		return b
 	}
 	return a

@@ -14,7 +14,8 @@ type place struct{ scenario, mode, combination string }
 func placeOf(run verdict.Run) place { return place{run.Scenario, run.Mode, run.Combination} }
 
 func (c *comparison) runs() {
-	pairs := pairUp(c.before.runs, c.after.runs, placeOf)
+	ofScenarios := func(f flink) []verdict.Run { return slices.DeleteFunc(slices.Clone(f.runs), isOfDefaults) }
+	pairs := pairUp(ofScenarios(c.before), ofScenarios(c.after), placeOf)
 	// A scenario that is skipped as a whole has one run, which stands for all its combinations.
 	skippedBefore, skippedAfter := map[place]*verdict.Run{}, map[place]*verdict.Run{}
 	for _, p := range pairs {
@@ -127,13 +128,15 @@ func (c *comparison) setting(p pair[verdict.Setting], change Change) {
 	// A split or unread setting has no one value to compare.
 	hasValue := func(s verdict.Setting) bool { return s.Winner != setting.Split && s.Winner != setting.Unread }
 	switch {
+	case b.Grade != a.Grade && b.Winner == setting.Default && a.Winner == setting.Default && (b.Grade == verdict.Held || a.Grade == verdict.Held):
+		// One side has the default in force, and the other only the option's own.
 	case hasValue(b) && hasValue(a) && !c.sameValue(b, a):
 		change.Before, change.After, change.Unit = b.Observed, a.Observed, cmp.Or(a.Unit, b.Unit)
 		c.add(ValueChanged, change)
 	case b.Winner != a.Winner:
 		change.Before, change.After = string(b.Winner), string(a.Winner)
 		c.add(WinnerChanged, change)
-	case partValues(b) != partValues(a):
+	case b.Grade == a.Grade && partValues(b) != partValues(a):
 		change.Before, change.After = cmp.Or(partValues(b), b.Observed), cmp.Or(partValues(a), a.Observed)
 		change.Detail = "its operators or processes got other values"
 		c.add(ValueChanged, change)

@@ -41,12 +41,12 @@ func (p page) views() ([]view, error) {
 	var views []view
 	for _, s := range p.Mismatches {
 		v := view{Claim: s.Key + ": " + s.Reason}
-		if s.Grade == verdict.Read {
+		if s.Grade != verdict.Measured {
 			command, err := showReads(witness.Resolve(s.Key, p.Kit.Catalogue, p.Case.Setup.Mode).Keys)
 			if err != nil {
 				return nil, err
 			}
-			v.Commands = []string{command}
+			v.Commands = append(showFields(s.Fields), command)
 		} else {
 			v.addMeasurements(s)
 		}
@@ -68,6 +68,29 @@ func (v *view) addMeasurements(s verdict.Setting) {
 		if command != "" && !slices.Contains(v.Commands, command) {
 			v.Commands = append(v.Commands, command)
 		}
+	}
+}
+
+// Snapshot reports whether some mismatch is in the fields of live objects.
+func (p page) Snapshot() bool {
+	return slices.ContainsFunc(p.Mismatches, func(s verdict.Setting) bool { return s.Grade == verdict.Held })
+}
+
+var fieldWord = regexp.MustCompile(`\w+`)
+
+// showFields has each process list its fields, and prints those that hold the option.
+func showFields(fields []verdict.Field) []string {
+	var patterns []string
+	for _, field := range fields {
+		patterns = append(patterns, strings.Join(fieldWord.FindAllString(field.Name, -1), `\W+`)+`\b`)
+	}
+	if len(patterns) == 0 {
+		return nil
+	}
+	slices.Sort(patterns)
+	return []string{
+		`[[ -e $out/snapshot/request ]] || { : >"$out"/snapshot/request && sleep 10; }`,
+		`grep -hE '` + strings.Join(slices.Compact(patterns), "|") + `' "$out"/snapshot/*.fields || echo 'No live object has these fields.'`,
 	}
 }
 

@@ -70,7 +70,7 @@ func namedIn(message string, pool []*optionSurvey) []*optionSurvey {
 	words := wordLike.FindAllString(message, -1)
 	return only(pool, func(o *optionSurvey) bool {
 		const telling = 4 // a shorter text, such as 00, may stand in any message
-		return !o.Measured && slices.ContainsFunc(o.Values, func(text string) bool { return len(text) >= telling && slices.Contains(words, text) })
+		return !o.differs() && slices.ContainsFunc(o.Values, func(text string) bool { return len(text) >= telling && slices.Contains(words, text) })
 	})
 }
 

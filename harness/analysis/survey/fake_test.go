@@ -23,7 +23,8 @@ type pretence struct {
 	readers  map[string]order // what each process takes, strongest first
 	variant  string           // the only one that reads it, if any
 	measured order
-	respelt  bool // a further process reads the value encoded anew
+	held     order // what a field of the JobManager holds
+	respelt  bool  // a further process reads the value encoded anew
 }
 
 // fake writes the evidence of a Flink whose orders the test chooses, and injects faults.
@@ -54,6 +55,7 @@ func (f *fake) Run(_ context.Context, cases []experiment.Case) error {
 	f.manifest.Cases = append(f.manifest.Cases, cases...)
 	require.Less(f.t, len(f.manifest.Cases), 100, "the survey does not end")
 	require.NoError(f.t, f.folder.WriteJSON(evidence.CatalogueFile("1"), f.options))
+	require.NoError(f.t, f.folder.WriteJSON(evidence.WitnessFile("1"), f.learnt()))
 	for _, c := range cases {
 		f.submit(c, evidence.Folder(f.folder.Path(c.Scenario+"-"+c.Combination)))
 	}
@@ -97,6 +99,7 @@ func (f *fake) submit(c experiment.Case, folder evidence.Folder) {
 			write(evidence.Checkpoints, `{"timeout":`+option.Canonical(text)+`}`)
 		}
 	}
+	require.NoError(f.t, folder.WriteJSON(evidence.SnapshotFile, f.snapshot(c)))
 	for process, lines := range traces {
 		name := "trace/" + process + "-1.jsonl"
 		write(name, `{"event":"hooked"}`+"\n"+lines+`{"event":"end"}`)
@@ -117,7 +120,7 @@ func strongest(c experiment.Case, key string, layers order) (string, bool) {
 
 // survey runs the whole catalogue, and reads the result back from the disk.
 func (f *fake) survey() (map[string]verdict.SurveyRow, verdict.Results) {
-	place, err := NewPlace(Target{Flink: "1", Mode: "standalone", Catalogue: setting.NewCatalogue(f.options)}, nil)
+	place, err := NewPlace(Target{Flink: "1", Mode: "standalone", Catalogue: setting.NewCatalogue(f.options), Learnt: f.learnt()}, nil)
 	require.NoError(f.t, err)
 	require.NoError(f.t, Run(f.t.Context(), f, Plan{Places: []Place{place}}))
 	return load(f.t, f.Folder())

@@ -39,7 +39,7 @@ func open(folder evidence.Folder, root string) (*saved, error) {
 		}
 		rounds := newRounds(place, catalogue)
 		for _, o := range rounds.options {
-			if o.open() && (len(o.Variants) == 0 || (o.Measured && o.subject.Entry == nil)) {
+			if o.Excluded == "" && (len(o.Variants) == 0 || (o.Measured && o.subject.Entry == nil)) {
 				return nil, fmt.Errorf("%s is damaged: it does not say how %s was tried", folder.Path(evidence.SurveyFile), o.Key)
 			}
 		}
@@ -133,6 +133,9 @@ func (r *rounds) rows() []verdict.SurveyRow {
 		} else if o.Required && o.row.Detail == "" {
 			rows[i].Detail = "it has no default that Flink runs with"
 		}
+		if o.notHeld != "" {
+			rows[i].Detail = strings.TrimSpace(rows[i].Detail + "\nits fields did not decide: " + o.notHeld)
+		}
 	}
 	return rows
 }
@@ -159,6 +162,9 @@ func coverage(rows []verdict.SurveyRow) []verdict.Coverage {
 		}
 		if row.Status == verdict.SurveyOrdered {
 			all[at].Ordered++
+			if row.Grade != verdict.Read {
+				all[at].InForce++
+			}
 		}
 	}
 	return all

@@ -18,6 +18,9 @@ type optionSurvey struct {
 	subject witness.Subject
 	row     verdict.SurveyRow // final once it has a status
 
+	layers       []setting.Layer // all of its place
+	onFields     bool            // it is being surveyed by its fields
+	notHeld      string          // why its fields did not decide
 	tried        int             // how many of its variants did not read it
 	left         []setting.Layer // the layers that have not won yet
 	possible     []setting.Layer // those of left, and default, that may be the next winner
@@ -31,10 +34,34 @@ type optionSurvey struct {
 	crashes int // failures while it was alone
 }
 
-func (o *optionSurvey) open() bool      { return o.row.Status == "" }
-func (o *optionSurvey) variant() string { return o.Variants[o.tried] }
+func (o *optionSurvey) open() bool { return o.row.Status == "" }
 
-func (o *optionSurvey) close(status, detail string) { o.row.Status, o.row.Detail = status, detail }
+func (o *optionSurvey) variant() string {
+	if o.onFields {
+		return o.Fields.Variant
+	}
+	return o.Variants[o.tried]
+}
+
+// differs reports whether the layers give values that really differ, and not spellings of one.
+func (o *optionSurvey) differs() bool { return o.Measured || o.onFields }
+
+// start puts the option before its first round.
+func (o *optionSurvey) start() {
+	o.row = verdict.SurveyRow{Key: o.row.Key, Flink: o.row.Flink, Mode: o.row.Mode, Submitted: o.row.Submitted}
+	o.left, o.possible, o.group, o.crashes = o.layers, append(slices.Clone(o.layers), setting.Default), 0, 0
+	if o.Excluded != "" && !o.onFields {
+		o.close(verdict.SurveyExcluded, o.Excluded)
+	}
+}
+
+func (o *optionSurvey) close(status, detail string) {
+	if o.onFields && status != verdict.SurveyOrdered {
+		o.leaveFields(detail)
+		return
+	}
+	o.row.Status, o.row.Detail = status, detail
+}
 
 func (o *optionSurvey) cite(files ...string) {
 	o.row.Evidence = append(o.row.Evidence, only(files, func(file string) bool { return !slices.Contains(o.row.Evidence, file) })...)
@@ -134,9 +161,12 @@ func (o *optionSurvey) giveUp() {
 	}
 }
 
-// learnMeasured advances a measured option, and returns the winner once the rounds leave just one.
+// learnMeasured advances a measured or held option, and returns the winner once the rounds leave just one.
 func (o *optionSurvey) learnMeasured(s verdict.Setting) setting.Layer {
 	o.row.Grade, o.row.Variant = verdict.Measured, o.variant()
+	if o.onFields {
+		o.row.Grade = verdict.Held
+	}
 	o.cite(s.Evidence...)
 	before := len(o.possible)
 	o.possible = slices.DeleteFunc(o.possible, func(layer setting.Layer) bool {
@@ -150,7 +180,7 @@ func (o *optionSurvey) learnMeasured(s verdict.Setting) setting.Layer {
 	case len(o.possible) == 0 || len(o.possible) == before:
 		o.close(verdict.SurveyUndecided, fmt.Sprintf("the cluster shows %s, which does not fit the earlier rounds", s.Value))
 	}
-	if !o.open() || len(o.possible) != 1 {
+	if !o.open() || !o.differs() || len(o.possible) != 1 {
 		return ""
 	}
 	winner := o.possible[0]
@@ -168,7 +198,7 @@ func (o *optionSurvey) noteDisagreement(winner setting.Layer, reads []verdict.Pa
 	reads = only(reads, func(read verdict.Part) bool { return slices.Contains(o.left, read.Winner) })
 	if len(reads) > 0 && !slices.ContainsFunc(reads, func(read verdict.Part) bool { return read.Winner == winner }) {
 		o.row.Disagreements = append(o.row.Disagreements,
-			fmt.Sprintf("the measurement shows %s, but the %s last read %s, in %s", winner, witness.RoleOf(reads[0].Where), reads[0].Winner, reads[0].Reader))
+			fmt.Sprintf("what was %s shows %s, but the %s last read %s, in %s", o.row.Grade, winner, witness.RoleOf(reads[0].Where), reads[0].Winner, reads[0].Reader))
 	}
 }
 
@@ -183,13 +213,17 @@ func (o *optionSurvey) values(layers []setting.Layer, likely setting.Layer) []ex
 	default:
 		marked = []setting.Layer{likely}
 	}
+	texts := o.Values
+	if o.onFields {
+		texts = o.Fields.Values
+	}
 	values := make([]experiment.Value, len(o.left))
 	for i, layer := range o.left {
-		text := o.Values[1]
-		if len(o.Values) == len(layers) {
-			text = o.Values[slices.Index(layers, layer)]
+		text := texts[1]
+		if len(texts) == len(layers) {
+			text = texts[slices.Index(layers, layer)]
 		} else if slices.Contains(marked, layer) {
-			text = o.Values[0]
+			text = texts[0]
 		}
 		values[i] = experiment.Value{Layer: layer, Key: o.Key, Text: text, Origin: experiment.UnderTest}
 	}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"flinklab/harness/analysis/harmless"
+	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
@@ -37,6 +39,16 @@ func (p Place) Ways() []Place {
 	return []Place{p, withoutTarget}
 }
 
+// Unmeasured lists the keys of the place's options that nothing measures.
+func (p Place) Unmeasured() (keys []string) {
+	for _, option := range p.Options {
+		if witness.Resolve(option.Key, nil, p.Mode).Entry == nil && !option.Measured {
+			keys = append(keys, option.Key)
+		}
+	}
+	return keys
+}
+
 func (p Place) submitted() string {
 	switch {
 	case p.NoTarget:
@@ -58,6 +70,8 @@ type Option struct {
 	Beside   map[string]string `json:"beside,omitempty"`
 	Measured bool              `json:"measured,omitempty"`
 	Required bool              `json:"required,omitempty"` // it has no default that Flink runs with
+	// Fields is tried first. The rest says what is done if the fields do not decide.
+	Fields *ByFields `json:"fields,omitempty"`
 }
 
 // Target is what a Place is planned for.
@@ -67,6 +81,8 @@ type Target struct {
 	Catalogue *setting.Catalogue
 	// Usual is what the release's file and the harness set.
 	Usual []experiment.Value
+	// Learnt has the witnesses of the options, by their keys.
+	Learnt map[string]evidence.Learnt
 }
 
 // NewPlace plans the survey of some keys, or with none of the whole catalogue. An error names the keys that are no options.
@@ -137,7 +153,14 @@ func (p Place) plan(option setting.Option, target Target, byName bool) Option {
 			return exclude("the harness needs it to reach the cluster")
 		}
 	}
-	if why := whyNotTraced(option); why != "" {
+	planned := p.planTraced(option, target, byName)
+	planned.Fields = planByFields(option, target.Learnt[option.Key], len(p.Layers))
+	return planned
+}
+
+func (p Place) planTraced(option setting.Option, target Target, byName bool) Option {
+	exclude := func(why string) Option { return Option{Key: option.Key, Excluded: why} }
+	if why := harmless.WhyNot(option); why != "" {
 		return exclude(why)
 	}
 	usual := ""

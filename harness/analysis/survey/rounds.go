@@ -49,15 +49,13 @@ func newRounds(place Place, catalogue *setting.Catalogue) *rounds {
 	for _, option := range place.Options {
 		o := &optionSurvey{
 			Option: option, subject: witness.Resolve(option.Key, catalogue, place.Mode), readers: map[string][]setting.Layer{},
-			row:  verdict.SurveyRow{Key: option.Key, Flink: place.Flink, Mode: string(place.Mode), Submitted: place.submitted()},
-			left: place.Layers, possible: append(slices.Clone(place.Layers), setting.Default),
+			row:    verdict.SurveyRow{Key: option.Key, Flink: place.Flink, Mode: string(place.Mode), Submitted: place.submitted()},
+			layers: place.Layers, onFields: option.Fields != nil,
 		}
 		if option.Asked != "" {
 			o.row.Key = option.Asked
 		}
-		if option.Excluded != "" {
-			o.close(verdict.SurveyExcluded, option.Excluded)
-		}
+		o.start()
 		r.options = append(r.options, o)
 	}
 	return r
@@ -88,12 +86,12 @@ func (r *rounds) newRound(v variant, number int, pool []*optionSurvey) []experim
 	c := r.name(v)
 	c.Combination = fmt.Sprintf("round-%d", number)
 	c.ID += c.Combination
-	c.Setup = experiment.Setup{Mode: r.Mode, TestJob: v.job, Trace: true, Platform: experiment.PlatformOptions{NoTarget: r.NoTarget}}
+	c.Setup = experiment.Setup{Mode: r.Mode, TestJob: v.job, Exercise: v.exercise, Trace: true, Platform: experiment.PlatformOptions{NoTarget: r.NoTarget}}
 	fixed := map[string]string{}
 	maps.Copy(fixed, v.fixed)
 	for _, o := range pool {
 		c.Setup.Values, c.Setup.Named = append(c.Setup.Values, o.values(r.Layers, r.likely(o))...), append(c.Setup.Named, o.Key)
-		c.Watches = append(c.Watches, experiment.Watch{Key: o.Key, BySpelling: !o.Measured})
+		c.Watches = append(c.Watches, experiment.Watch{Key: o.Key, BySpelling: !o.differs(), ByFields: o.onFields})
 		maps.Copy(fixed, o.Beside)
 		if o.Measured && o.subject.Entry.Job == experiment.SQLJob {
 			c.Setup.TestJob = experiment.SQLJob
@@ -144,12 +142,17 @@ func (r *rounds) control(v variant, round experiment.Setup, of *optionSurvey, po
 	return c
 }
 
-func (o *optionSurvey) situation() string { return fmt.Sprint(o.subject.Entry.Physical, o.left) }
+func (o *optionSurvey) situation() string {
+	if o.onFields {
+		return fmt.Sprint(o.family(), o.left)
+	}
+	return fmt.Sprint(o.subject.Entry.Physical, o.left)
+}
 
 // likely is the possible winner that other measured options had most often with the same layers left, if any.
 func (r *rounds) likely(o *optionSurvey) setting.Layer {
 	var best setting.Layer
-	if o.Measured {
+	if o.differs() {
 		wins := r.wins[o.situation()]
 		for _, layer := range o.possible {
 			if wins[layer] > wins[best] {
@@ -188,6 +191,9 @@ func (r *rounds) learn(v variant, c experiment.Case, run verdict.Run, failure *e
 		case s.Outcome != verdict.Observed && s.Outcome != verdict.Skip:
 			o.row.Evidence = append(o.row.Evidence, run.Folder)
 			o.close(verdict.SurveyUndecided, s.Reason)
+		case o.onFields:
+			situation := o.situation()
+			r.countWin(situation, o.learnHeld(s))
 		case o.Measured:
 			situation := o.situation()
 			r.countWin(situation, o.learnMeasured(s))

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"flinklab/harness/analysis/harmless"
 	"flinklab/harness/model/setting"
 )
 
@@ -57,14 +58,11 @@ func letterCases(word string, n int) []string {
 	return all
 }
 
-// ownWord stands in a free text for a word that differs from layer to layer.
-const ownWord = "@LAYER@"
-
 // freeTexts fills in each layer's own word.
 func freeTexts(template string, layers []setting.Layer) []string {
 	all := make([]string, len(layers))
 	for i, layer := range layers {
-		all[i] = strings.ReplaceAll(template, ownWord, layer.Marker())
+		all[i] = strings.ReplaceAll(template, harmless.OwnWord, layer.Marker())
 	}
 	return all
 }

@@ -27,7 +27,7 @@ type Names struct{ taken map[string]int }
 func (n *Names) Take(name string) string {
 	if n.taken == nil {
 		n.taken = map[string]int{}
-		for _, reserved := range []string{ManifestFile, MergedFile, DiffFile, SurveyFile, ExplainFile, ReviewFile, PatchFile, TrialsDir, CatalogueDir, ReproDir, "report.html", "report.json", "junit.xml", "summary.md"} {
+		for _, reserved := range []string{ManifestFile, MergedFile, DiffFile, SurveyFile, ExplainFile, ReviewFile, PatchFile, TrialsDir, CatalogueDir, WitnessDir, ReproDir, "report.html", "report.json", "junit.xml", "summary.md"} {
 			n.taken[reserved] = 1
 		}
 	}

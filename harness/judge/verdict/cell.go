@@ -14,9 +14,9 @@ import (
 
 func (j *Judge) subject(c experiment.Case, watch experiment.Watch) witness.Subject {
 	catalogue := j.artefacts[c.Flink].Catalogue
-	if watch.BySpelling {
+	if watch.BySpelling || watch.ByFields {
 		subject := witness.Traced(watch.Key, catalogue)
-		subject.BySpelling = true
+		subject.BySpelling, subject.ByFields = watch.BySpelling, watch.ByFields
 		return subject
 	}
 	return witness.Resolve(watch.Key, catalogue, c.Setup.Mode).In(c.Setup)
@@ -58,6 +58,9 @@ func (j *Judge) cell(c experiment.Case, watch experiment.Watch, s SubmissionEvid
 // decideWithDefault adds the default that Flink derives to the candidates. Only a run without the setting can show that.
 func (j *Judge) decideWithDefault(c experiment.Case, watch experiment.Watch, s SubmissionEvidence) (decision, error) {
 	subject := j.subject(c, watch)
+	if flink := j.artefacts[c.Flink]; len(flink.Learnt) > 0 && !watch.BySpelling {
+		subject.Learnt, subject.GivenKeys = flink.Learnt, witness.OptionKeys(slices.Concat(c.Setup.Values, s.Record.Added), flink.Catalogue)
+	}
 	candidates := subject.Given(slices.Concat(c.Setup.Values, s.Record.Added))
 	isDefault := len(candidates) == 0 || watch.AssumeDefault
 	var controlFiles []string
@@ -98,7 +101,7 @@ func (j *Judge) controlDefault(subject witness.Subject, id string) (shown []expe
 
 // crossCheck adds what a survey claims beside the winner: that every task ran, and what the processes read of a measured option.
 func (j *Judge) crossCheck(d *decision, c experiment.Case, watch experiment.Watch, s SubmissionEvidence) error {
-	if d.Grade == Read {
+	if d.Grade != Measured {
 		if s.Record.Idle != "" {
 			return errors.New("the job's tasks did not run: " + s.Record.Idle)
 		}
@@ -123,8 +126,9 @@ func (d *decision) outcome(c experiment.Case, watch experiment.Watch, err error)
 	if excuses(c, string(d.Winner)) {
 		mismatch = Known
 	}
+	_, disagrees := errors.AsType[disagreement](err)
 	switch {
-	case isNotInUse(err) && (c.Surveys || !c.Setup.Job().Composed):
+	case (isNotInUse(err) || disagrees) && (c.Surveys || !c.Setup.Job().Composed):
 		return Skip, err.Error()
 	case errors.Is(err, witness.ErrNotHooked):
 		return Error, err.Error()
@@ -145,7 +149,7 @@ func (d *decision) winnerInWords() string {
 	case setting.None:
 		return "no layer gave the observed " + d.Value
 	case setting.Split:
-		return "processes read different layers: " + d.Value
+		return "processes " + map[Grade]string{Held: "hold", Read: "read"}[d.Grade] + " different layers: " + d.Value
 	case setting.Unread:
 		return "no process read the key"
 	default:

@@ -32,6 +32,9 @@ func decide(subject witness.Subject, candidates []experiment.Value, seen *witnes
 		d.subject.Entry = nil
 	}
 	err := d.read(seen)
+	if err == nil && !subject.BySpelling {
+		err = d.hold(seen)
+	}
 	return d, err
 }
 

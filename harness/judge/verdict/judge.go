@@ -48,6 +48,7 @@ func Open(folder evidence.Folder, root string) (*Judge, error) {
 		if err != nil {
 			j.problems = append(j.problems, fmt.Sprintf("%s is missing or damaged", folder.Path(evidence.CatalogueFile(a.Flink))))
 		}
+		_ = folder.ReadJSON(evidence.WitnessFile(a.Flink), &artefact.Learnt) // A snapshot that has lost its witnesses says so.
 		j.artefacts[a.Flink] = artefact
 	}
 	return j, nil

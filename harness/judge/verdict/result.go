@@ -28,6 +28,7 @@ type Grade string
 // The grades that can decide. What is merely declared never does.
 const (
 	Measured Grade = "measured"
+	Held     Grade = "held"
 	Read     Grade = "read"
 )
 
@@ -51,6 +52,8 @@ type Results struct {
 type Artefact struct {
 	evidence.Artefact
 	Catalogue *setting.Catalogue `json:"-"` // nil when the saved one is missing
+	// Learnt has the witnesses that the run's snapshots were taken for, by the options' keys.
+	Learnt map[string]evidence.Learnt `json:"-"`
 }
 
 // Run is one scenario, in one combination of layers, one mode and one Flink.
@@ -114,10 +117,12 @@ type Setting struct {
 	Parts      []Part         `json:"parts,omitempty"`    // for each operator or process, where they differ or were read
 	Declared   []Declaration  `json:"declared,omitempty"` // echoes, which never decide
 	Beside     []witness.Fact `json:"beside,omitempty"`   // related measurements, such as YARN's grant
+	// Fields are the fields of live objects that hold the value, where the grade is held.
+	Fields []Field `json:"fields,omitempty"`
 	// Provisional means that a test job stood in for the user's, whose code could change the value.
 	Provisional bool `json:"provisional,omitempty"`
 
-	// Reads holds, in a survey, what each process last read of a measured option. It never decides.
+	// Reads holds what each process last read, where the fields decided otherwise or a survey measured the option. It never decides.
 	Reads []Part `json:"reads,omitempty"`
 	// EarlierReads are reads of other layers, by other code, before a process's last read.
 	EarlierReads []Part `json:"-"`
@@ -162,6 +167,13 @@ type Part struct {
 	Reader   string        `json:"reader,omitempty"` // the class that fetched the value
 	// Sources are the values that could be behind a measurement.
 	Sources []LayerValue `json:"-"`
+}
+
+// Field is the value that one field of one process holds, in the option's own unit.
+type Field struct {
+	Process string `json:"process"`
+	Name    string `json:"name"`
+	Value   string `json:"value"`
 }
 
 // Declaration is a value that Flink or the job echoed.

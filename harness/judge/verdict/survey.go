@@ -66,4 +66,5 @@ type Coverage struct {
 	Total   int    `json:"total"`
 	Tried   int    `json:"tried"`
 	Ordered int    `json:"ordered"`
+	InForce int    `json:"in_force"` // ordered, and held or measured
 }

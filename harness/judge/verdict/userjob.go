@@ -67,7 +67,7 @@ func (d *decision) refineForUser(err error, c experiment.Case, s SubmissionEvide
 	winners := d.winners()
 	given := slices.DeleteFunc(slices.Clone(winners), func(i int) bool { return d.candidates[i].Layer == setting.Default })
 	switch {
-	case d.Grade == Read && len(s.Record.LaterJobs) > 0 && d.changesBetweenJobs(wasRead):
+	case d.Grade != Measured && len(s.Record.LaterJobs) > 0 && d.changesBetweenJobs(wasRead):
 		return witness.NotInUse("the submission's jobs were given different values, and a read does not show which job it was for")
 	case d.Winner == setting.Split && !slices.ContainsFunc(d.Parts, func(p Part) bool { return !d.subject.Equal(p.Observed, d.Parts[0].Observed) }):
 		d.Winner, d.Observed, d.Value = d.layerOf(winners), d.subject.Canonical(d.Parts[0].Observed), d.Parts[0].Observed

@@ -25,6 +25,7 @@ type Evidence struct {
 	documents map[string]gjson.Result
 	trace     *Trace
 	echoes    []Echo
+	snapshot  *evidence.Snapshot
 }
 
 // Measurement is what the running system did or decided.

@@ -25,6 +25,11 @@ type Subject struct {
 
 	// BySpelling means that the layers spell one value in different ways, so that only the text of a read tells them apart.
 	BySpelling bool
+	// ByFields means that no read is to break a tie among the values that fields hold.
+	ByFields bool
+	// Learnt has the witnesses of the Flink's options, and GivenKeys the options that some layer sets.
+	Learnt    map[string]evidence.Learnt
+	GivenKeys []string
 
 	own         setting.Option // of the very key that was asked for
 	derivedHere bool

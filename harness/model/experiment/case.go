@@ -33,6 +33,9 @@ const (
 	ForTheJob = "the survey's job"
 )
 
+// HeldDefaults is the scenario of the cases that show which defaults are in force.
+const HeldDefaults = "held-defaults"
+
 // Refused stands for a winner where Flink does not run the submission.
 const Refused = "refused"
 
@@ -44,6 +47,8 @@ type Watch struct {
 	Control  string `json:"control,omitempty"` // the id of the case that shows the derived default
 	// BySpelling means that the layers spell one value in different ways, so that only the text of a read tells them apart.
 	BySpelling bool `json:"by_spelling,omitempty"`
+	// ByFields asks for the option as the fields of live objects hold it, also if it could be measured. No read breaks a tie.
+	ByFields bool `json:"by_fields,omitempty"`
 	// AssumeDefault takes a value that no layer gave for the default, in a survey that was saved without control runs.
 	AssumeDefault bool `json:"-"`
 }

@@ -44,6 +44,8 @@ type Options struct {
 	Progress   progress.Reporter
 	// NoSecrets means that flinklab made up every value, so nothing is hidden.
 	NoSecrets bool
+	// NoSnapshots means that no live objects are looked at, and nothing is learnt, so no option is held.
+	NoSnapshots bool
 	// Intercept wraps each sandbox, so that tests can inject faults.
 	Intercept func(sandbox.Sandbox) sandbox.Sandbox
 }
@@ -70,6 +72,8 @@ type Lab struct {
 	manifest evidence.Manifest
 	names    evidence.Names
 	secrets  *secret.Redactor
+	// Submissions that run side by side take turns to learn witnesses, and to save them.
+	learning, saving sync.Mutex
 }
 
 // New prepares a run. Nothing is fetched or written yet.
@@ -113,6 +117,7 @@ func (l *Lab) Run(ctx context.Context, cases []experiment.Case) error {
 	if err := l.begin(cases); err != nil {
 		return err
 	}
+	l.addSnapshots(ctx, clusters)
 	err = l.execute(ctx, clusters)
 	l.manifest.Seconds, l.manifest.State = time.Since(l.manifest.Started).Round(time.Millisecond).Seconds(), evidence.Finished
 	if ctx.Err() != nil || err != nil {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"flinklab/harness/analysis/learn"
 	"flinklab/harness/analysis/saved"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
@@ -35,7 +36,7 @@ func (s Selection) RunSides(ctx context.Context, options lab.Options, sides [2]s
 			continue
 		}
 		options.Out = filepath.Join(out, name)
-		side := Selection{Scenarios: s.Scenarios, Flinks: []string{sides[i]}, Modes: s.Modes}
+		side := Selection{Scenarios: s.Scenarios, Flinks: []string{sides[i]}, Modes: s.Modes, HeldDefaults: s.HeldDefaults, LearnAll: s.LearnAll}
 		if _, _, err := side.RunAlone(ctx, options); err != nil {
 			return sides, out, err
 		}
@@ -53,6 +54,13 @@ func (s Selection) RunAlone(ctx context.Context, options lab.Options) (l *lab.La
 	cases, err := s.Cases(ctx, l)
 	if err != nil {
 		return l, results, err
+	}
+	if s.HeldDefaults && s.allows(learn.Mode) {
+		defaults, err := s.heldDefaults(ctx, l)
+		if err != nil {
+			return l, results, err
+		}
+		cases = append(cases, defaults...)
 	}
 	results, err = Run(ctx, l, cases)
 	if results.Root == "" {

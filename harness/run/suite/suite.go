@@ -19,6 +19,8 @@ type Selection struct {
 	Scenarios []*scenarios.Scenario
 	Flinks    []string          // as --flink takes them
 	Modes     []experiment.Mode // all, if none is named
+	// HeldDefaults adds, to each side of a diff, the cases that show the defaults in force. LearnAll first learns every option for them.
+	HeldDefaults, LearnAll bool
 
 	failed *failedCases // set by SelectFailed
 }

@@ -35,10 +35,14 @@ func PlanSurvey(ctx context.Context, l *lab.Lab, flinks []string, modes []experi
 			if err != nil {
 				return plan, err
 			}
-			place, err := survey.NewPlace(survey.Target{Flink: k.Flink.Label, Mode: mode, Catalogue: k.Catalogue, Usual: usual.Added}, keys)
+			target := survey.Target{Flink: k.Flink.Label, Mode: mode, Catalogue: k.Catalogue, Usual: usual.Added}
+			place, err := survey.NewPlace(target, keys)
 			if err != nil {
 				return plan, badinput.Wrap(err)
 			}
+			// The first plan names the options, and so what is to be learnt.
+			target.Learnt = l.LearnOrNote(ctx, k, place.Unmeasured())
+			place, _ = survey.NewPlace(target, keys)
 			plan.Places = append(plan.Places, place.Ways()...)
 		}
 	}

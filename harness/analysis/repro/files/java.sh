@@ -20,4 +20,5 @@ fi
 [[ $main == BashJavaUtils ]] || printf '%s\n' "$@" >"$out/jvm/$main-$$.args"
 read -ra added <"$out"/java/flags
 [[ ! -e $out/tracer.jar ]] || added+=("-javaagent:$out/tracer.jar=$out/trace/$main-$$.jsonl")
+[[ ! -d $out/snapshot ]] || added+=("-Dflinklab.snapshot=$out/snapshot")
 exec "$real" "${added[@]}" "$@"

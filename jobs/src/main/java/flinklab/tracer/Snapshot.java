@@ -17,7 +17,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  * goes through files in one folder of the sandbox, which exists only where snapshots are wanted.
  */
 public final class Snapshot {
-    private static final Path FOLDER = Paths.get("/work/snapshot");
+    private static final Path FOLDER = Paths.get(System.getProperty("flinklab.snapshot", "/work/snapshot"));
     private static final long POLL_MILLIS = 40;
     private static final Queue<Object> KEPT = new ConcurrentLinkedQueue<>();
 
@@ -31,7 +31,7 @@ public final class Snapshot {
             return;
         }
         process = name;
-        if (name.startsWith("jobmanager") || name.startsWith("taskmanager")) {
+        if (name.matches("(jobmanager|taskmanager|.*Entry[pP]oint|.*Runner)-.*")) {
             Thread thread = new Thread(() -> takeWhenAsked(instrumentation), "flinklab-snapshot");
             thread.setDaemon(true);
             thread.start();

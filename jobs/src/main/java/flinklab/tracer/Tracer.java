@@ -72,7 +72,10 @@ public final class Tracer {
         // An override, such as the command line's own environment, may stand between the two.
         if (user > setter && stack[user - 1].getMethodName().equals(stack[setter].getMethodName())) {
             event("call", "by", name(stack[setter]), "value", describe(argument), "at", place(stack[user]));
-            Snapshot.given(argument, place(stack[user]));
+            // The graph that execute is given also holds what Flink took from the configuration.
+            if (!stack[setter].getMethodName().startsWith("execute")) {
+                Snapshot.given(argument, place(stack[user]));
+            }
         }
     }
 

@@ -4,12 +4,19 @@ import java.io.File;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ConcurrentModificationException;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 
-/** Spells the plain values that a field can hold. The first letter says which kind it is: number, boolean, constant or text. */
+/** Spells the plain values that a field can hold. The first letter says which kind it is: number, boolean, constant, text or set. */
 final class Values {
     private static final int LONGEST_TEXT = 300;
+    private static final int MOST_MEMBERS = 64;
 
     private Values() {}
 
@@ -25,10 +32,31 @@ final class Values {
             Duration duration = (Duration) value;
             return millis(BigDecimal.valueOf(duration.getSeconds()).movePointRight(9).add(BigDecimal.valueOf(duration.getNano())));
         } else if (value instanceof String || value instanceof URI || value.getClass() == File.class) {
-            String text = value.toString();
-            return text.length() <= LONGEST_TEXT && text.indexOf('\n') < 0 && text.indexOf('\t') < 0 && text.indexOf('\r') < 0 ? "t" + text : "t";
+            return "t" + onOneLine(value.toString());
+        } else if (value instanceof EnumSet || value.getClass() == HashSet.class || value.getClass() == LinkedHashSet.class) {
+            return spellSet((Set<?>) value);
         }
         return null;
+    }
+
+    private static String onOneLine(String text) {
+        return text.length() <= LONGEST_TEXT && text.indexOf('\n') < 0 && text.indexOf('\t') < 0 && text.indexOf('\r') < 0 ? text : "";
+    }
+
+    /** A switch can be held as a member of a small set of constants or words. */
+    private static String spellSet(Set<?> set) {
+        Set<String> members = new TreeSet<>();
+        try {
+            for (Object member : set) {
+                if (set.size() > MOST_MEMBERS || !(member instanceof Enum || member instanceof String)) {
+                    return null;
+                }
+                members.add(member instanceof Enum ? ((Enum<?>) member).name() : onOneLine((String) member));
+            }
+        } catch (ConcurrentModificationException e) {
+            return null; // A set that is changing holds no option.
+        }
+        return "s" + String.join(" ", members);
     }
 
     /** An object that is just a number and a unit of time is spelt in milliseconds, whichever unit it chose. Any other gives null. */

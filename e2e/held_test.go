@@ -1,0 +1,103 @@
+package e2e
+
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"flinklab/harness/analysis/learn"
+	"flinklab/harness/judge/verdict"
+	"flinklab/harness/model/experiment"
+	"flinklab/harness/provision/cache/cachetest"
+	"flinklab/harness/provision/kit"
+	"flinklab/harness/run/lab"
+	"flinklab/harness/run/plan"
+	"flinklab/harness/run/sandbox"
+	"flinklab/scenarios"
+)
+
+func openDefault(t *testing.T) (*lab.Lab, *kit.Kit) {
+	t.Helper()
+	l, err := lab.New(t.Context(), lab.Options{Out: t.TempDir(), Sandbox: sandbox.Options{Runtime: sandbox.Local}})
+	require.NoError(t, err)
+	k, err := l.Open(t.Context(), "1.19.3")
+	require.NoError(t, err)
+	return l, k
+}
+
+func TestLearningTwiceGivesTheSameOptions(t *testing.T) {
+	slow(t)
+	witnessed := func() []string {
+		dir := t.TempDir()
+		require.NoError(t, cachetest.Unlearnt(dir))
+		t.Setenv("FLINKLAB_CACHE", dir)
+		l, k := openDefault(t)
+		learnt, err := l.Learn(t.Context(), k, learn.Unmeasured(k.Catalogue))
+		require.NoError(t, err)
+		return slices.DeleteFunc(slices.Sorted(maps.Keys(learnt)), func(key string) bool { return len(learnt[key].Witnesses) == 0 })
+	}
+	first := witnessed()
+	assert.GreaterOrEqual(t, len(first), 180)
+	assert.Equal(t, first, witnessed())
+}
+
+// The measured options are learnt as if they had no entry in the table, and each cell is judged both ways.
+func TestWhatIsHeldAgreesWithWhatIsMeasured(t *testing.T) {
+	slow(t)
+	l, k := openDefault(t)
+	all, err := scenarios.Load("precedence")
+	require.NoError(t, err)
+	cases, err := scenarios.Expand(all, lab.Target(k, "standalone", "standalone-application", "yarn-application"))
+	require.NoError(t, err)
+	_, clusters, err := l.Plan(t.Context(), cases)
+	require.NoError(t, err)
+	var shared []*plan.Submission
+	for _, cluster := range clusters {
+		shared = append(shared, slices.DeleteFunc(cluster.Submissions, func(s *plan.Submission) bool { return s.Cells() < 4 })...)
+	}
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(shared), func(i, j int) { shared[i], shared[j] = shared[j], shared[i] })
+	var sample []experiment.Case
+	for _, s := range shared[:16] {
+		c := experiment.Case{ID: s.Cases[0].ID, Scenario: "both-ways", Flink: k.Flink.Label, Setup: s.Setup}
+		c.Setup.Trace = true
+		for _, part := range s.Cases {
+			for _, watch := range part.Watches {
+				if !part.Control && !strings.Contains(watch.Key, "@") {
+					c.Watches = append(c.Watches, experiment.Watch{Key: watch.Key}, experiment.Watch{Key: watch.Key, ByFields: true})
+				}
+			}
+		}
+		sample = append(sample, c)
+	}
+	require.NoError(t, l.Run(t.Context(), sample))
+	results, err := l.Results()
+	require.NoError(t, err)
+	compared, keys := 0, map[string]bool{}
+	for _, run := range results.Runs {
+		for pair := range slices.Chunk(run.Settings, 2) {
+			measured, held := pair[0], pair[1]
+			if measured.Grade != verdict.Measured || held.Grade != verdict.Held || measured.Winner == "" || held.Winner == "" {
+				continue
+			}
+			compared, keys[held.Key] = compared+1, true
+			assert.Equal(t, measured.Observed, held.Observed, "%s in %s", held.Key, run.ID)
+			if measured.WinningKey == held.Key { // Without its entry, an option has no rivals.
+				assert.Equal(t, measured.Winner, held.Winner, "%s in %s", held.Key, run.ID)
+			}
+		}
+	}
+	t.Logf("%d cells of %v were decided both ways", compared, slices.Sorted(maps.Keys(keys)))
+	assert.GreaterOrEqual(t, compared, 40)
+}
+
+func TestMostOfTheOrderedOptionsAreHeld(t *testing.T) {
+	slow(t)
+	report := flinklab(t, t.TempDir(), "survey", "--no-snapshots=false", "--mode", "standalone", "--format", "json").exits(t, 0).report(t)
+	assert.GreaterOrEqual(t, report.Survey.Coverage[0].InForce, 200)
+	assert.Subset(t, surveyAnswers(report.Survey), map[string]string{"standalone heartbeat.timeout": "held: session > cluster-file > default"})
+}

@@ -1,0 +1,73 @@
+package learn
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"flinklab/harness/judge/evidence"
+	"flinklab/harness/judge/witness"
+)
+
+// A field can follow an option without holding it: a count that comes out the same in the test job, or a switch that depends
+// on others too. Names help to rule those out. They never make a witness of a field that did not follow.
+
+var (
+	word = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
+	// emptyWords stand in the names of too many options and fields to tell anything.
+	emptyWords = []string{"enabl", "is", "use", "mode", "type", "num", "numbe", "of", "on", "per", "to", "with", "as"}
+	// gauge matches the fields in which the JDK's own pools and buffers count how full they are.
+	gauge = regexp.MustCompile(`/(largestPoolSize|capacity|limit|position|size|count)~$`)
+)
+
+// stems gives the start of each telling word of a name.
+func stems(name string) (all []string) {
+	const stemLength = 5
+	for _, found := range word.FindAllString(name, -1) {
+		stem := strings.TrimSuffix(strings.ToLower(found), "s")
+		if stem = stem[:min(len(stem), stemLength)]; len(stem) > 1 && !slices.Contains(emptyWords, stem) {
+			all = append(all, stem)
+		}
+	}
+	return all
+}
+
+func shareWord(a, b string) bool {
+	others := stems(b)
+	return slices.ContainsFunc(stems(a), func(stem string) bool { return slices.Contains(others, stem) })
+}
+
+// keyEnd is the last part of a key that says something.
+func keyEnd(key string) string {
+	for _, part := range slices.Backward(strings.Split(key, ".")) {
+		if len(stems(part)) > 0 {
+			return part
+		}
+	}
+	return key
+}
+
+// isNamedAfter reports whether a field's name has a word from the end of a key. A name such as "enabled" is read with its class's.
+func isNamedAfter(key string, w evidence.Witness) bool {
+	class, own, _ := strings.Cut(witness.FieldName(w.Field), ".")
+	if len(stems(own)) == 0 {
+		own = class
+	}
+	return shareWord(keyEnd(key), cmp.Or(w.Member, own))
+}
+
+// prune keeps the witnesses that are named after the option, if there are any. It drops a field that is only another name
+// for one of the rest: the same inner field, as seen from an object that refers to it.
+func prune(key string, witnesses []evidence.Witness) []evidence.Witness {
+	hasNamed := slices.ContainsFunc(witnesses, func(w evidence.Witness) bool { return isNamedAfter(key, w) })
+	kept := slices.DeleteFunc(slices.Clone(witnesses), func(w evidence.Witness) bool {
+		return gauge.MatchString(w.Field) || (hasNamed && !isNamedAfter(key, w))
+	})
+	return slices.DeleteFunc(slices.Clone(kept), func(w evidence.Witness) bool {
+		_, inner, isInner := strings.Cut(w.Field, "/")
+		return isInner && slices.ContainsFunc(kept, func(other evidence.Witness) bool {
+			return other.Role == w.Role && strings.HasSuffix(other.Field, "."+inner)
+		})
+	})
+}

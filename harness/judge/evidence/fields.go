@@ -1,0 +1,78 @@
+package evidence
+
+import (
+	"encoding/json"
+	"hash/crc32"
+
+	"flinklab/harness/model/setting"
+)
+
+// SnapshotFile holds what a submission's live objects had in the fields that witness its options.
+const SnapshotFile = "snapshot.json"
+
+// WitnessDir holds what had been learnt of each Flink's fields.
+const WitnessDir = "witnesses"
+
+// WitnessFile is where a run keeps the Learnt of one Flink, by the options' keys.
+func WitnessFile(label string) string { return WitnessDir + "/" + label + ".json" }
+
+// Learnt is what experiment has shown of one option: the fields of Flink's live objects that follow its value.
+type Learnt struct {
+	// Type is how its values compare. An option that Flink declares as text may be a duration or a size.
+	Type setting.Type `json:"type"`
+	// Scene names the test job, and the features that were on.
+	Scene     string    `json:"scene"`
+	Witnesses []Witness `json:"witnesses,omitempty"`
+	// Broke is Flink's message, if the job did not run with a marker value.
+	Broke string `json:"broke,omitempty"`
+}
+
+// Witness is one field, in one kind of process.
+type Witness struct {
+	Role  string `json:"role"`
+	Field string `json:"field"`
+	// Member is set where the field is a set, and what counts is whether it has this member.
+	Member string `json:"member,omitempty"`
+	// Factor is what the option's number is multiplied by in the field, as a fraction such as 1/1000.
+	Factor string `json:"factor,omitempty"`
+	// Means gives the option's value for each of the field's, where the two have different names.
+	Means map[string]string `json:"means,omitempty"`
+}
+
+// Checksum ties a snapshot to the witnesses that it was taken for.
+func (l Learnt) Checksum() uint32 {
+	text, _ := json.Marshal(l) // plain data always encodes
+	return crc32.ChecksumIEEE(text)
+}
+
+// Snapshot is the content of SnapshotFile.
+type Snapshot struct {
+	// Checksums has one for each option whose witnesses were looked for.
+	Checksums map[string]uint32 `json:"checksums"`
+	Values    []FieldValue      `json:"values"`
+}
+
+// FieldValue is one value that some live object had in a witness of an option.
+type FieldValue struct {
+	Key string `json:"key"`
+	// Witness is an index into the option's witnesses. Field repeats its name for readers.
+	Witness int    `json:"witness"`
+	Field   string `json:"field"`
+	Process string `json:"process"`
+	Kind    Kind   `json:"kind"`
+	// Value is empty for a text that no layer gave, which stays in the sandbox.
+	Value string `json:"value"`
+	// At is set for the value of an object as the job's own code handed it to Flink, and is that place in the code.
+	At string `json:"at,omitempty"`
+}
+
+// Kind says what sort of value a field has.
+type Kind string
+
+// The kinds. A duration is a number of milliseconds.
+const (
+	Number   Kind = "number"
+	Switch   Kind = "switch"
+	Constant Kind = "constant"
+	Text     Kind = "text"
+)

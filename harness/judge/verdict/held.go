@@ -1,0 +1,182 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"flinklab/harness/judge/evidence"
+	"flinklab/harness/judge/witness"
+	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/setting"
+)
+
+// disagreement says that the fields of one process hold different values of an option.
+type disagreement string
+
+func (d disagreement) Error() string { return string(d) }
+
+// hold raises a decision by reads to one by the fields of live objects. Where those prove nothing, it leaves the decision as it is.
+func (d *decision) hold(seen *witness.Evidence) error {
+	live, fromCode, err := seen.Holdings(d.subject.Option.Key, d.subject.Learnt, d.subject.GivenKeys)
+	if err != nil || len(live) == 0 {
+		return err
+	}
+	trace, err := seen.Trace()
+	if err != nil {
+		return err
+	}
+	h := holder{decision: d, kind: d.subject.Learnt[d.subject.Option.Key].Type, trace: trace, live: live, fromCode: fromCode}
+	if !h.isTelling() {
+		return nil
+	}
+	d.Grade, d.Evidence = Held, append([]string{evidence.SnapshotFile}, d.Evidence...)
+	for _, holding := range live {
+		d.Fields = append(d.Fields, Field{Process: holding.Process, Name: holding.Field, Value: h.observed(holding.Value)})
+	}
+	switch {
+	case h.disagrees():
+		d.Observed, d.Value = "", ""
+		return disagreement("the fields that follow this option disagree: " + h.describe())
+	case !h.agreesWithReads():
+		h.decide()
+	}
+	return nil
+}
+
+// holder compares the values that are held with the candidates and the reads.
+type holder struct {
+	*decision
+	kind           setting.Type
+	trace          *witness.Trace
+	live, fromCode []witness.Holding
+}
+
+func (h holder) is(text, held string) bool { return witness.HeldCanonical(h.kind, text) == held }
+
+// observed spells a held value as a read of it would be, also where Flink declares a duration, a size or a choice as text.
+func (h holder) observed(held string) string {
+	if h.kind == h.subject.Option.Type {
+		return held
+	}
+	if same := h.matching(func(v experiment.Value) bool { return h.is(v.Text, held) }); len(same) > 0 {
+		return h.subject.Canonical(h.candidates[same[0]].Text)
+	}
+	return h.humane(held)
+}
+
+func (h holder) humane(held string) string { return setting.Humane(held, h.kind.Unit()) }
+
+func (h holder) all(fits func(witness.Holding) bool) bool {
+	return !slices.ContainsFunc(h.live, func(holding witness.Holding) bool { return !fits(holding) })
+}
+
+// isTelling reports whether the fields can speak for the option in this run.
+func (h holder) isTelling() bool {
+	isKnown := func(holding witness.Holding) bool {
+		return holding.Value != "" && len(h.matching(func(v experiment.Value) bool { return h.is(v.Text, holding.Value) })) > 0
+	}
+	switch {
+	case h.Winner == setting.Unread: // The object may have been made with a constant, for a feature that is off.
+		return false
+	case h.kind == setting.Text && !h.all(isKnown): // Flink may have written the text anew.
+		return false
+	case h.all(func(holding witness.Holding) bool { return len(h.handedOver(holding.Value)) > 0 }):
+		return true
+	}
+	// A process that read another value, and has none of the fields, may well use that value.
+	// The client has no fields, but its read only serves the cluster if that never looks the key up by itself.
+	lookups := h.trace.LastReads(h.subject.Keys)
+	clusterLooks := slices.ContainsFunc(lookups, func(e witness.Event) bool { return e.Role() != string(experiment.Client) })
+	return !slices.ContainsFunc(lookups, func(read witness.Event) bool {
+		isCovered := slices.ContainsFunc(h.live, func(holding witness.Holding) bool {
+			return holding.Process == read.Process || h.is(read.Value, holding.Value)
+		})
+		return read.Found() && !isCovered && clusterLooks
+	})
+}
+
+func (h holder) handedOver(value string) []witness.Holding {
+	return slices.DeleteFunc(slices.Clone(h.fromCode), func(holding witness.Holding) bool { return holding.Value != value })
+}
+
+func (h holder) disagrees() bool {
+	return !h.all(func(a witness.Holding) bool {
+		return h.all(func(b witness.Holding) bool { return a.Process != b.Process || a.Value == b.Value })
+	})
+}
+
+func (h holder) describe() string {
+	var each []string
+	for _, holding := range h.live {
+		role := cmp.Or(experiment.Role(witness.RoleOf(holding.Process)).Title(), "the "+holding.Process)
+		each = append(each, fmt.Sprintf("%s has %s in %s", holding.Field, h.humane(holding.Value), role))
+	}
+	return strings.Join(slices.Compact(each), ", ")
+}
+
+// agreesWithReads reports whether the winner of the reads has the value that is held. Those then tell apart the layers that give it alike.
+func (h holder) agreesWithReads() bool {
+	winners := h.winners()
+	return !h.subject.ByFields && h.Winner != setting.Split && len(winners) > 0 &&
+		h.all(func(holding witness.Holding) bool { return h.is(h.candidates[winners[0]].Text, holding.Value) })
+}
+
+// decide names the winner by the fields alone.
+func (h holder) decide() {
+	fellBack := h.Winner == setting.Default
+	h.clearWinner()
+	h.Reads, h.Parts, h.doubt = h.Parts, nil, ""
+	var sources []int
+	for _, holding := range h.live {
+		if slices.ContainsFunc(h.Parts, func(p Part) bool { return p.Where == holding.Process }) {
+			continue
+		}
+		sources = h.sourcesOfHeld(holding, fellBack)
+		h.Parts = append(h.Parts, Part{Where: holding.Process, Observed: h.observed(holding.Value), Winner: h.layerOf(sources), Origin: h.originOf(sources), Reader: holding.Field})
+		h.markWinner(sources)
+	}
+	first := h.Parts[0]
+	if !h.all(func(holding witness.Holding) bool { return holding.Value == h.live[0].Value }) {
+		var each []string
+		for _, part := range h.Parts {
+			each = append(each, witness.RoleOf(part.Where)+": "+setting.Humane(part.Observed, h.Unit))
+		}
+		h.Winner, h.WinningKey, h.Value = setting.Split, "", strings.Join(slices.Compact(each), ", ")
+		h.Observed = h.Value
+		return
+	}
+	h.Winner, h.Observed, h.Value = first.Winner, first.Observed, h.humane(h.live[0].Value)
+	h.markWinner(sources)
+	h.noteTie("", sources, h.Value)
+}
+
+// sourcesOfHeld finds the candidates behind a held value. It adds one where the job's code, or Flink itself, is known to have made the value.
+func (h holder) sourcesOfHeld(holding witness.Holding, fellBack bool) []int {
+	equal := func(v experiment.Value) bool { return v.Text != "" && h.is(v.Text, holding.Value) }
+	// A value that no process ever read only happens to be the same.
+	wasRead := slices.ContainsFunc(h.trace.Lookups(h.subject.Keys...), func(e witness.Event) bool { return e.Found() && h.is(e.Value, holding.Value) })
+	given := h.matching(func(v experiment.Value) bool {
+		return v.Layer != setting.Default && equal(v) && (wasRead || v.Layer.Is("P1"))
+	})
+	byDefault := h.matching(func(v experiment.Value) bool { return v.Layer == setting.Default && equal(v) })
+	add := func(value experiment.Value) []int {
+		if !slices.Contains(h.candidates, value) {
+			h.addCandidates(value)
+		}
+		return []int{slices.Index(h.candidates, value)}
+	}
+	text := h.humane(holding.Value)
+	switch fromCode := h.handedOver(holding.Value); {
+	case h.subject.ByFields && len(given) > 0:
+		return append(given, byDefault...)
+	case len(fromCode) > 0:
+		return add(experiment.Value{Layer: setting.Setter, Key: h.subject.Option.Key, Text: text, Origin: fromCode[len(fromCode)-1].Origin})
+	case len(given) > 0:
+		return given
+	case len(byDefault) == 0 && fellBack:
+		return add(defaultOf(h.subject, text, "derived by Flink"))
+	}
+	return byDefault
+}

@@ -1,0 +1,47 @@
+package suite
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"flinklab/harness/analysis/learn"
+	"flinklab/harness/model/experiment"
+	"flinklab/harness/run/lab"
+)
+
+// heldDefaults gives a case for each scene, which sets no option under test and watches all that have witnesses.
+// Unless all are to be learnt, those are the ones that the cache has.
+func (s Selection) heldDefaults(ctx context.Context, l *lab.Lab) (cases []experiment.Case, err error) {
+	k, err := l.Open(ctx, s.Flinks[0])
+	if err != nil {
+		return nil, err
+	}
+	keys := learn.Unmeasured(k.Catalogue)
+	learnt, lacking := l.Recall(k, keys)
+	switch {
+	case s.LearnAll:
+		if learnt, err = l.Learn(ctx, k, keys); err != nil {
+			return nil, err
+		}
+	case len(lacking) > 0:
+		l.Note(fmt.Sprintf("The defaults in force of %d options of Flink %s are not compared, as their fields are not learnt yet; --learn does that.", len(lacking), k.Flink.Label))
+	}
+	for _, scene := range learn.Scenes {
+		c := experiment.Case{
+			ID: fmt.Sprintf("%s/%s/%s/%s", experiment.HeldDefaults, k.Flink.Label, learn.Mode, scene.Name), Scenario: experiment.HeldDefaults, Combination: scene.Name,
+			About: "What Flink's live objects hold where no layer sets an option.", Flink: k.Flink.Label, Setup: scene.Setup(learn.Mode, k.Catalogue, nil), Surveys: true,
+		}
+		for _, key := range slices.Sorted(maps.Keys(learnt)) {
+			isSet := slices.ContainsFunc(c.Setup.Values, func(v experiment.Value) bool { return v.Key == key })
+			if one := learnt[key]; one.Scene == scene.Name && len(one.Witnesses) > 0 && !isSet {
+				c.Watches, c.Setup.Named = append(c.Watches, experiment.Watch{Key: key, ByFields: true}), append(c.Setup.Named, key)
+			}
+		}
+		if len(c.Watches) > 0 {
+			cases = append(cases, c)
+		}
+	}
+	return cases, nil
+}
