@@ -73,7 +73,7 @@ func (r inputResult) explainLoss() {
 	case s.Outcome != verdict.Observed:
 	case s.Winner == setting.Unread:
 		r.explainUnread()
-	case r.input.Layer.IsPerOperator() && s.Grade == verdict.Read:
+	case r.input.Layer.IsPerOperator() && s.Grade != verdict.Measured:
 		r.notExercised("the run does not show whether this or the job's own value counted")
 	case r.input.Layer.IsPerOperator():
 		r.notExercised("no operator of the job has this value; its operator or table may not be part of the job, or was given another later")
@@ -179,7 +179,7 @@ func (r inputResult) explainCodeAfterLastJob() {
 
 // checkReach reports a value that only some of the processes that want the key have got.
 func (r inputResult) checkReach() {
-	if r.setting.Grade != verdict.Read || len(r.reads) == 0 {
+	if r.setting.Grade == verdict.Measured || len(r.reads) == 0 {
 		return
 	}
 	others := only(r.trace.LastReads(r.subject.Keys), func(e witness.Event) bool {
