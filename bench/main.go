@@ -33,8 +33,8 @@ type part struct {
 // The parts that read a peak of memory go first, since a command's peak includes that of this process.
 var parts = []part{
 	{"inspect", (*bench).inspect},
-	{"log", (*bench).largeLog}, {"four", (*bench).fourCases}, {"check", (*bench).check}, {"kubernetes", (*bench).kubernetes}, {"report", (*bench).report},
-	{"page", (*bench).page}, {"precedence", (*bench).precedence}, {"snapshots", (*bench).snapshots}, {"learning", (*bench).learning},
+	{"log", (*bench).largeLog}, {"four", (*bench).fourCases}, {"check", (*bench).check}, {"kubernetes", (*bench).kubernetes},
+	{"containers", (*bench).containers}, {"report", (*bench).report}, {"page", (*bench).page}, {"precedence", (*bench).precedence}, {"snapshots", (*bench).snapshots}, {"learning", (*bench).learning},
 }
 
 // bench is one run of the benchmarks.
@@ -64,7 +64,7 @@ func main() {
 func run(dir, suite, submission string, names []string) (err error) {
 	for _, name := range names {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			return errors.New("usage: bench [-keep DIR] [-suite DIR] [-explain ARGS] [PART]..., with the parts inspect, log, four, check, kubernetes, report, page, precedence, snapshots and learning")
+			return errors.New("usage: bench [-keep DIR] [-suite DIR] [-explain ARGS] [PART]..., with the parts inspect, log, four, check, kubernetes, containers, report, page, precedence, snapshots and learning")
 		}
 	}
 	if dir == "" {

@@ -33,36 +33,44 @@ func TestExplainCases(t *testing.T) {
 			if strings.HasPrefix(name, "kubernetes") {
 				sandboxtest.NeedKubernetes(t)
 			}
-			archive, err := txtar.ParseFile(file)
-			require.NoError(t, err)
-			dir, lines := t.TempDir(), map[string][]string{}
-			for _, f := range archive.Files {
-				write(t, dir, f.Name, string(f.Data))
-				lines[f.Name] = strings.Split(strings.TrimSpace(string(f.Data)), "\n")
-			}
-			if lines["Job.java"] != nil {
-				compileJob(t, dir, "Job.java")
-			}
-			result := flinklab(t, dir, append([]string{"explain", "--runtime", "local", "--out", "out", "--format", "json"}, strings.Fields(lines["args"][0])...)...)
-			if kept := os.Getenv("FLINKLAB_RECORD"); kept != "" {
-				require.NoError(t, os.CopyFS(filepath.Join(kept, name), os.DirFS(filepath.Join(dir, "out"))), result.stderr)
-			}
-			explained{outcome: result}.keepsSecret(t, dir, "made0up")
-			summary := summarise(result.code, result.report(t))
-			for _, want := range lines["want"] {
-				pattern, unwanted := strings.CutPrefix(want, "!")
-				if unwanted {
-					assert.NotRegexp(t, "(?m)^("+pattern+")", summary)
-				} else {
-					assert.Regexp(t, "(?m)^("+pattern+")", summary)
-				}
-			}
+			explainArchive(t, file, "--runtime", "local")
 		})
+	}
+}
+
+func explainArchive(t *testing.T, file string, flags ...string) {
+	t.Helper()
+	archive, err := txtar.ParseFile(file)
+	require.NoError(t, err)
+	dir, lines := t.TempDir(), map[string][]string{}
+	for _, f := range archive.Files {
+		write(t, dir, f.Name, string(f.Data))
+		lines[f.Name] = strings.Split(strings.TrimSpace(string(f.Data)), "\n")
+	}
+	if lines["Job.java"] != nil {
+		compileJob(t, dir, "Job.java")
+	}
+	result := flinklab(t, dir, slices.Concat([]string{"explain", "--out", "out", "--format", "json"}, flags, strings.Fields(os.ExpandEnv(lines["args"][0])))...)
+	if kept := os.Getenv("FLINKLAB_RECORD"); kept != "" {
+		require.NoError(t, os.CopyFS(filepath.Join(kept, strings.TrimSuffix(filepath.Base(file), ".txtar")), os.DirFS(filepath.Join(dir, "out"))), result.stderr)
+	}
+	explained{outcome: result}.keepsSecret(t, dir, "made0up")
+	summary := summarise(result.code, result.report(t))
+	for _, want := range lines["want"] {
+		pattern, unwanted := strings.CutPrefix(want, "!")
+		if unwanted {
+			assert.NotRegexp(t, "(?m)^("+pattern+")", summary)
+		} else {
+			assert.Regexp(t, "(?m)^("+pattern+")", summary)
+		}
 	}
 }
 
 func summarise(code int, report reports.Report) string {
 	lines := []string{fmt.Sprint("exit ", code)}
+	if report.ImageNotRun != "" {
+		lines = append(lines, "image: "+report.ImageNotRun)
+	}
 	for _, f := range report.Findings {
 		place := strings.TrimSpace(f.Kind + " " + strings.TrimSpace(f.Key+" "+f.Origin))
 		lines = append(lines, strings.ReplaceAll(fmt.Sprintf("%s, %s, %s: %s; %s", place, f.Severity, f.Basis, f.Message, f.Advice), "\n", " "))
@@ -86,8 +94,7 @@ func summarise(code int, report reports.Report) string {
 // compileJob makes job.jar of one source file, against the default Flink.
 func compileJob(t *testing.T, dir, source string) {
 	t.Helper()
-	fetched := flinklab(t, dir, "fetch", "--runtime", "local", "--mode", "standalone").exits(t, 0)
-	_, home, _ := strings.Cut(strings.TrimSpace(fetched.stdout), " ")
+	home := flinkHome(t, dir)
 	for _, args := range [][]string{
 		{"javac", "-nowarn", "-proc:none", "-cp", home + "/lib/*", "-d", "classes", source},
 		{"jar", "cf", "job.jar", "-C", "classes", "."},
@@ -97,4 +104,12 @@ func compileJob(t *testing.T, dir, source string) {
 		output, err := command.CombinedOutput()
 		require.NoError(t, err, "%s", output)
 	}
+}
+
+// flinkHome is the folder of the default Flink.
+func flinkHome(t *testing.T, dir string) string {
+	t.Helper()
+	fetched := flinklab(t, dir, "fetch", "--runtime", "local", "--mode", "standalone").exits(t, 0)
+	_, home, _ := strings.Cut(strings.TrimSpace(fetched.stdout), " ")
+	return home
 }

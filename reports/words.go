@@ -170,7 +170,7 @@ func runReason(run *verdict.Run) string {
 }
 
 func artefactLine(a verdict.Artefact) string {
-	return join(", ", "Flink "+a.Flink, around("JDK ", a.JDK, ""), around("Hadoop ", a.Hadoop, ""), around("Kubernetes ", a.Kubernetes, ""), around("runtime ", a.Runtime, ""))
+	return join(", ", "Flink "+a.Flink, around("JDK ", a.JDK, ""), around("Hadoop ", a.Hadoop, ""), around("Kubernetes ", a.Kubernetes, ""), around("operator ", a.Operator, ""), around("runtime ", a.Runtime, ""))
 }
 
 func duration(seconds float64) string {

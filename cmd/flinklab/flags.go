@@ -12,6 +12,7 @@ import (
 
 	"flinklab/harness/badinput"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/provision/dist"
 	"flinklab/harness/run/lab"
 	"flinklab/harness/run/sandbox"
 	"flinklab/harness/text/progress"
@@ -67,6 +68,7 @@ func (f *labFlags) addSandbox(c *cobra.Command) {
 	c.Flags().StringVar(&f.Sandbox.Image, "image", "", "the base `image` for docker, with a JDK and bash")
 	c.Flags().StringVar(&f.Sandbox.JavaHome, "java-home", "", "the JDK's `folder`, for local")
 	c.Flags().StringVar(&f.Kubernetes, "kubernetes", "", "the `folder` with etcd, kube-apiserver and kube-controller-manager")
+	c.Flags().StringVar(&f.Operator, "kubernetes-operator", "", "the Kubernetes operator: a `version`, a folder with its jars, or image:NAME (default "+dist.DefaultOperator+")")
 	c.Flags().BoolVar(&f.Offline, "offline", false, "never download; use the cache alone")
 }
 

@@ -39,6 +39,10 @@ func (p *pod) create(wanted corev1.Container) (*container.Container, error) {
 	if spec.Mounts, err = p.mounts(wanted, variables); err != nil {
 		return nil, err
 	}
+	// Flink makes its Services after the Deployment and before the ConfigMap, for which the mounts have waited.
+	if err := p.node.resolveServices(p.wanted, p.runner); err != nil {
+		return nil, err
+	}
 	return p.runner.Create(spec)
 }
 

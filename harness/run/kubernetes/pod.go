@@ -89,9 +89,6 @@ func (p *pod) run() error {
 		}
 	}
 	p.noteWhatIsIgnored()
-	if err := p.node.resolveServices(p.wanted, p.runner); err != nil {
-		return err
-	}
 	for _, container := range p.Spec.InitContainers {
 		if err := p.runInit(container); err != nil {
 			return err

@@ -34,6 +34,7 @@ type Options struct {
 	Offline    bool
 	SHA512     string
 	Kubernetes string // the folder with the control plane's programs
+	Operator   string // the Kubernetes operator: a version, a folder or an image
 	Jobs       int    // sandboxes side by side
 	Retries    int    // further attempts after an error
 	Timeout    time.Duration
@@ -97,7 +98,7 @@ func New(ctx context.Context, options Options) (*Lab, error) {
 	return &Lab{
 		options:  options,
 		secrets:  secret.New(),
-		workshop: kit.Workshop{Store: dist.Store{Cache: store, Offline: options.Offline, Progress: options.Progress, SHA512: options.SHA512, KubernetesDir: options.Kubernetes}, Runtime: runtime},
+		workshop: kit.Workshop{Store: dist.Store{Cache: store, Offline: options.Offline, Progress: options.Progress, SHA512: options.SHA512, KubernetesDir: options.Kubernetes, Operator: options.Operator}, Runtime: runtime},
 		manifest: evidence.Manifest{Format: evidence.Format, Tool: options.Tool, Command: options.Command, Started: time.Now(), Shard: options.Shard},
 	}, nil
 }
@@ -165,11 +166,16 @@ func (l *Lab) begin(cases []experiment.Case) error {
 	}
 	l.manifest.Artefacts = nil
 	for _, k := range l.kits {
+		jdk := runtime.JDK().Version
+		if slices.ContainsFunc(casesOf(k, cases), func(c experiment.Case) bool { return c.Setup.Deployment.FromImage }) {
+			jdk = "of the image"
+		}
 		l.manifest.Artefacts = append(l.manifest.Artefacts, evidence.Artefact{
 			Flink: k.Flink.Label, Version: k.Flink.Version.String(), Source: k.Flink.Source, SHA256: k.Flink.SHA256,
-			Runtime: runtime.Name(), JDK: runtime.JDK().Version,
+			Runtime: runtime.Name(), JDK: jdk,
 			Hadoop:     cmp.Or(k.VersionOf("hadoop"), earlier[k.Flink.Label].Hadoop),
 			Kubernetes: cmp.Or(k.VersionOf("kubernetes"), earlier[k.Flink.Label].Kubernetes),
+			Operator:   cmp.Or(k.VersionOf("operator"), earlier[k.Flink.Label].Operator),
 		})
 		catalogue, err := os.ReadFile(k.CatalogueFile)
 		if err != nil {
