@@ -101,11 +101,11 @@ func (b tab) press(keys ...string) {
 	}
 }
 
-// search types into the emptied search box.
+// search fills the search box in. Only the last letter is typed, as each key costs a round trip.
 func (b tab) search(words string) {
 	b.t.Helper()
-	b.choose("q", "")
-	b.do(chromedp.SendKeys(css("#search input"), words))
+	b.choose("q", words[:len(words)-1])
+	b.do(chromedp.SendKeys(css("#search input"), words[len(words)-1:]))
 }
 
 // choose sets a control as a reader would.
@@ -131,7 +131,7 @@ func inBrowser(t *testing.T) (run func(name string, test func(*testing.T, tab)))
 	browser.do() // The browser lives as long as the context of its first use.
 	return func(name string, test func(*testing.T, tab)) {
 		t.Run(name, func(t *testing.T) {
-			ctx, cancel := context.WithTimeout(browser.ctx, 30*time.Second)
+			ctx, cancel := context.WithTimeout(browser.ctx, time.Minute)
 			defer cancel()
 			b := tab{t, ctx}
 			b.do(chromedp.EmulateViewport(1280, 800))

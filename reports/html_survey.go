@@ -80,7 +80,7 @@ func optionDetail(row verdict.SurveyRow, rounds []verdict.Setting) cellDetail {
 	return d
 }
 
-// roundTable says what the layers gave in one round, and what was then read or measured.
+// roundTable says what the layers gave in one round, and what was then read, held or measured.
 func roundTable(number int, s verdict.Setting) detailTable {
 	layers := only(s.Layers, func(l verdict.LayerValue) bool { return l.Layer != setting.Default })
 	gave := each(layers, func(l verdict.LayerValue) string { return string(l.Layer) + " " + given(s, l) })
@@ -90,12 +90,21 @@ func roundTable(number int, s verdict.Setting) detailTable {
 		line.Mark, line.Href = string(winner), href(file)
 		table.Rows = append(table.Rows, line)
 	}
-	if s.Grade != verdict.Read || len(s.Evidence) < len(s.Parts) {
+	switch {
+	case len(s.Fields) > 0:
+		for _, field := range s.Fields {
+			winner := s.Winner
+			if at := slices.IndexFunc(s.Parts, func(p verdict.Part) bool { return p.Where == field.Process }); at >= 0 && winner == setting.Split {
+				winner = s.Parts[at].Winner
+			}
+			add(field.Process, "holds "+setting.Humane(field.Value, s.Unit), winner, field.Name, s.Evidence[0])
+		}
+	case s.Grade == verdict.Read && len(s.Evidence) >= len(s.Parts):
+		for i, read := range s.Parts { // Each read has its own file.
+			add(read.Where, ifElse(read.Winner == setting.Default, "found no value", "read "+read.Observed), read.Winner, read.Reader, s.Evidence[i])
+		}
+	default:
 		add(path.Base(s.Evidence[0]), "shows "+observed(s), s.Winner, "", s.Evidence[0])
-		return table
-	}
-	for i, read := range s.Parts { // Each read has its own file.
-		add(read.Where, ifElse(read.Winner == setting.Default, "found no value", "read "+read.Observed), read.Winner, read.Reader, s.Evidence[i])
 	}
 	return table
 }

@@ -98,6 +98,15 @@ func TestThePageOfASurvey(t *testing.T) {
 		assert.Equal(t, []string{"session > cluster-file > default read"}, b.texts(".item"))
 	})
 
+	run("a held value is shown in its field", func(t *testing.T, b tab) {
+		r, s := surveyOf(1), contest("some.option-0", setting.Code, "cli", "5", "code", "3")
+		s.Grade, s.Fields = verdict.Held, []verdict.Field{{Process: "taskmanager-1", Name: "org.apache.flink.Monitor.timeout", Value: "3"}}
+		r.Runs[0].Settings, r.Survey.Options[0].Grade, r.Survey.Options[0].Evidence = []verdict.Setting{s}, verdict.Held, s.Evidence
+		b.show(r)
+		assert.Regexp(t, `^taskmanager-1 holds 3 ?code Monitor.timeout$`, b.texts("#detail tr")[0])
+		assert.Contains(t, b.text(".legend"), "held a live object")
+	})
+
 	run("a survey on YARN names its Hadoop", func(t *testing.T, b tab) {
 		b.show(surveyed(t, "yarn-session"))
 		assert.Contains(t, b.texts(".artefact div"), "Hadoop 3.4.1")
