@@ -71,7 +71,7 @@ func TestEachRecordingReadsAsBefore(t *testing.T) {
 		assert.Equal(t, string(want), text.String(), "if the change is meant: go test ./harness/analysis/explain -update")
 	}
 
-	manual, err := os.ReadFile("../../../docs/explain.md")
+	manual, err := os.ReadFile("../../../docs/kinds.md")
 	require.NoError(t, err)
 	_, table, _ := strings.Cut(string(manual), "| Kind |")
 	table, _, _ = strings.Cut(table, "\n\n")

@@ -1,5 +1,5 @@
 // Package secret decides which of a user's values may be shown, and puts a token in the place of every other one,
-// wherever it is repeated. docs/explain.md gives the rules and their limits.
+// wherever it is repeated. docs/secrets.md gives the rules and their limits.
 package secret
 
 import (
