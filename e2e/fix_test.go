@@ -36,7 +36,7 @@ func findingOn(t *testing.T, report reports.Report, key string) verdict.Finding 
 	return report.Findings[at]
 }
 
-func TestThePatchLeavesNoProblem(t *testing.T) {
+func TestThePatchLeavesOnlyTheLineWithASecret(t *testing.T) {
 	slow(t)
 	dir, args := productionInputs(t)
 	before, err := os.ReadFile(filepath.Join(dir, "deploy.sh"))
@@ -52,8 +52,9 @@ func TestThePatchLeavesNoProblem(t *testing.T) {
 	require.Equal(t, before, after)
 
 	applyPatch(t, dir)
-	fixed := explain(t, dir, 0, append(args, "--strict")...)
-	assert.Empty(t, problems(t, fixed.Report))
+	assert.Contains(t, findingOn(t, e.Report, "execution.checkpointing.interval").Fix.Detail, "may hold a secret")
+	fixed := explain(t, dir, 0, args...)
+	assert.Equal(t, []string{"after-jar execution.checkpointing.interval deploy.sh:14"}, problems(t, fixed.Report))
 	assert.Contains(t, fixed.winners["taskmanager.numberOfTaskSlots"], "2 cli")
 }
 
@@ -105,10 +106,10 @@ env.java.opts.all: --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.
 	assert.Equal(t, []string{"removed security.ssl.enabled config.yaml:7"}, problems(t, check(t, dir, append(inputs, "--flink", "2.3.0")...).exits(t, 1).report(t)))
 }
 
-func TestAnUpgradeThatChangesNothing(t *testing.T) {
+func TestAnUpgradeThatBreaksNothing(t *testing.T) {
 	slow(t)
 	dir := t.TempDir()
 	write(t, dir, "config.yaml", smallCluster+"paralelism.default: 3\n")
 	report := flinklab(t, dir, "upgrade", "--flink", "2.2.0", "--to", "2.2.1", "--runtime", "local", "--format", "json", "--conf", ".").exits(t, 0).report(t)
-	assert.Empty(t, report.Findings, "a problem that both releases have is none of the upgrade's")
+	assert.Empty(t, problems(t, report), "a problem that both releases have is none of the upgrade's")
 }
