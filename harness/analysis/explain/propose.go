@@ -192,7 +192,7 @@ func (sub *submission) remediesForFile(input Input) []Remedy {
 func (sub *submission) remediesForLoser(input Input) []Remedy {
 	r := removal(input)
 	if winner, found := sub.rivalOf(input); found && winner.Key == input.Key && !winner.Layer.IsPerOperator() {
-		r.Text += fmt.Sprintf("; if you meant %s, change %s too", input.Text, placeName(winner.Origin))
+		r.Text += fmt.Sprintf("; to get %s, change %s", input.Text, placeName(winner.Origin))
 	} else if found {
 		r.Text += fmt.Sprintf("; if you meant it to count, take out %s (%s) instead", winner.Key, winner.Origin)
 	}
