@@ -187,7 +187,7 @@ func (r inputResult) checkReach() {
 		inEmpty := !e.Found() && witness.ClassOf(e.By) == "ExecutionConfig"
 		return onCluster(e) && !inEmpty && !r.seen.IsComputedSize(e) && !slices.ContainsFunc(r.reads, func(read witness.Event) bool { return read.Process == e.Process })
 	})
-	if len(others) > 0 && (r.setting.Winner == setting.Split || !slices.ContainsFunc(r.reads, onCluster)) {
+	if len(others) > 0 && (r.setting.Winner == setting.Split || r.setting.Grade == verdict.Read && !slices.ContainsFunc(r.reads, onCluster)) {
 		r.note(r.input, Split, fmt.Sprintf("only %s read this value; %s", roles(r.reads), whatEachFound(others)), r.setting.Evidence...)
 	}
 }
