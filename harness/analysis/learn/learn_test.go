@@ -98,6 +98,17 @@ func TestANumberIsFoundInAnyUnit(t *testing.T) {
 	assert.Equal(t, 2, p.runs)
 }
 
+func TestWhatALowerBoundHasRaisedIsNoWitness(t *testing.T) {
+	p := &pretended{}
+	p.add("pool.size-min", setting.Integer, "1")
+	p.list = func(value func(string) string) string {
+		return line("Pool.size", "n"+value("pool.size-min")) + line("Settings.minSize", "n"+value("pool.size-min"))
+	}
+	learnt, err := p.learn(t)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"flink.Settings.minSize 1"}, fields(learnt["pool.size-min"]))
+}
+
 func TestASmallNumberThatMatchesByChanceIsNoWitness(t *testing.T) {
 	p := &pretended{}
 	p.add("fetch.retries", setting.Integer, "5")

@@ -17,6 +17,7 @@ var (
 	word = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
 	// emptyWords stand in the names of too many options and fields to tell anything.
 	emptyWords = []string{"enabl", "is", "use", "mode", "type", "num", "numbe", "of", "on", "per", "to", "with", "as"}
+	lowerBound = regexp.MustCompile(`[.-]min$`)
 	// gauge matches the fields in which the JDK's own pools and buffers count how full they are.
 	gauge = regexp.MustCompile(`/(largestPoolSize|capacity|limit|position|size|count)~$`)
 )
@@ -62,7 +63,9 @@ func isNamedAfter(key string, w evidence.Witness) bool {
 func prune(key string, witnesses []evidence.Witness) []evidence.Witness {
 	hasNamed := slices.ContainsFunc(witnesses, func(w evidence.Witness) bool { return isNamedAfter(key, w) })
 	kept := slices.DeleteFunc(slices.Clone(witnesses), func(w evidence.Witness) bool {
-		return gauge.MatchString(w.Field) || (hasNamed && !isNamedAfter(key, w))
+		// A result that a lower bound has raised follows the bound's markers, but it is not the bound.
+		isRaised := lowerBound.MatchString(key) && !slices.Contains(stems(witness.FieldName(w.Field)), "min")
+		return gauge.MatchString(w.Field) || isRaised || (hasNamed && !isNamedAfter(key, w))
 	})
 	return slices.DeleteFunc(slices.Clone(kept), func(w evidence.Witness) bool {
 		_, inner, isInner := strings.Cut(w.Field, "/")
