@@ -35,11 +35,13 @@ func (a *attempt) offerSnapshot(ctx context.Context) error {
 	return nil
 }
 
-// awaitSnapshots asks each process that has offered a snapshot for it, and names those that give none.
+// awaitSnapshots asks each process that has offered a snapshot for it, and names those that give none. One that has ended holds nothing.
 const awaitSnapshots = `cd "$1" && : >request || exit
 for offer in *.offered; do
   process=${offer%.offered}
-  until [[ -s $process.done ]] || ((SECONDS > $2)); do sleep 0.03; done
+  read -r alive <"$offer"
+  until [[ -s $process.done || ! -e ${alive:-.} ]] || ((SECONDS > $2)); do sleep 0.03; done
+  [[ -s $process.done || -e ${alive:-.} ]] || { rm -f "$process.fields" && continue; }
   [[ -s $process.done ]] && read -r answer <"$process.done" || answer='it did not answer in time'
   [[ $answer == ok ]] || echo "$process: $answer"
 done`

@@ -146,7 +146,7 @@ layers:
 refused: Not allowed configuration change(s)
 ---
 name: heartbeat-timeout
-about: A cluster's option has no witness, so the tracer decides. Only the file's value is ever read.
+about: Nothing measures this option of the cluster's, so its fields decide. Only the file's value is ever read or held.
 mode: standalone
 layers:
   cli: {heartbeat.timeout: 65000}

@@ -61,7 +61,7 @@ public final class Snapshot {
 
     private static void takeWhenAsked(Instrumentation instrumentation) {
         try {
-            write(".offered", "");
+            write(".offered", Paths.get("/proc/self").toRealPath() + "\n");
             while (!Files.exists(FOLDER.resolve("request"))) {
                 Thread.sleep(POLL_MILLIS);
             }
