@@ -120,6 +120,8 @@ func (l *learning) next() (runs []run) {
 			return []run{{pool: pool{scene: p.scene}}}
 		case p.group > 0:
 			runs = append(runs, run{pool: p, options: members[p]})
+		case slices.ContainsFunc(pools, func(part pool) bool { return part.group > 0 && part.scene == p.scene && part.switches == p.switches }):
+			// It waits until the option that broke it is found, and the others are back.
 		default:
 			runs = append(runs, run{pool: p, options: members[p]}, run{pool: p, options: members[p], round: 1})
 		}

@@ -34,7 +34,7 @@ type Trial struct {
 // untried matches the options that would break the job, or change what is being looked at, whatever their other value is.
 var untried = regexp.MustCompile(`(?i)ssl\.(\w+\.)?enabled|port$|password|secret|^(yarn|kubernetes|python|historyserver|sql-|high-availability|queryable-state)|` +
 	`^execution\.(attached|runtime-mode|program-config|shutdown-on|submit-failed|savepoint\.path)|^scheduler-mode|^jobmanager\.scheduler|^table\.dml-sync|` +
-	`^pipeline\.(operator-chaining|auto-generate-uids|force-|generic-types)|approximate-local-recovery|consume-constraint|auto-parallelism\..*parallelism$|^execution\.sorted-inputs\.enabled|^table\.exec\.emit\.|` +
+	`^pipeline\.(operator-chaining|auto-generate-uids|force-|generic-types)|approximate-local-recovery|consume-constraint|job-recovery\.enabled|auto-parallelism\..*parallelism$|^execution\.sorted-inputs\.enabled|^table\.exec\.emit\.|` +
 	`manager\.memory\.(flink\.size|heap\.size|task\.heap\.size|managed\.size|.*\.(min|max)$|(network|jvm-overhead)\.fraction)|^slotmanager\.m..-total-resource`)
 
 // brief takes the place of the defaults that would make each run wait.

@@ -74,6 +74,9 @@ func (l *Lab) Learn(ctx context.Context, k *kit.Kit, keys []string) (map[string]
 			done := l.options.Progress.Step(fmt.Sprintf("Learning which fields hold the options of Flink %s (once): %d of %d left", k.Flink.Label, left, len(lacking)))
 			results, err := l.sampleAll(ctx, &own, setups)
 			done(cmp.Or(err, ctx.Err()))
+			if at := slices.IndexFunc(results, func(r learn.Result) bool { return r.Failure != "" }); at >= 0 && ctx.Err() == nil {
+				l.Note(fmt.Sprintf("The test job did not run with these markers, so it takes some more runs to find the one: %.300s", results[at].Failure))
+			}
 			return results, err
 		},
 		Learnt: func(key string, one evidence.Learnt) {
