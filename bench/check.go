@@ -3,6 +3,8 @@ package main
 import (
 	"os"
 	"path/filepath"
+
+	"flinklab/harness/run/sandbox"
 )
 
 const (
@@ -27,10 +29,22 @@ func (b *bench) check() error {
 			return err
 		}
 	}
+	for _, runtime := range []string{sandbox.Local, sandbox.Docker} {
+		work := "`check` on a submission to YARN, on `" + runtime + "`"
+		if !b.has(runtime) {
+			row(work, "", noRuntime)
+		} else if err := b.checkOn(work, runtime, dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *bench) checkOn(work, runtime, dir string) error {
 	var seconds []float64
 	for _, command := range []string{"check", "explain"} {
 		run := func() (cost, error) {
-			return b.flinklab(command, "--runtime", "local", "--conf", dir, "--script", filepath.Join(dir, "submit.sh"), "--out", b.newFolder(command))
+			return b.flinklab(command, "--runtime", runtime, "--conf", dir, "--script", filepath.Join(dir, "submit.sh"), "--out", b.newFolder(command))
 		}
 		if _, err := run(); err != nil { // warms the cache
 			return err
@@ -41,6 +55,6 @@ func (b *bench) check() error {
 		}
 		seconds = append(seconds, took.seconds)
 	}
-	row("`check` on a submission to YARN", "1 s, and a quarter of `explain`", "%.2f s, against %.1f s for `explain`", seconds[0], seconds[1])
+	row(work, "1 s, and a quarter of `explain`", "%.2f s, against %.1f s for `explain`", seconds[0], seconds[1])
 	return nil
 }

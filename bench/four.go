@@ -26,8 +26,8 @@ func (b *bench) fourCases() error {
 	var baseline float64
 	for _, runtime := range []string{sandbox.Local, sandbox.Docker} {
 		work := "The four cases on `" + runtime + "`"
-		if _, err := sandbox.Open(b.ctx, sandbox.Options{Runtime: runtime, Offline: true}); errors.Is(err, sandbox.ErrNoEngine) || errors.Is(err, sandbox.ErrNoImage) {
-			row(work, "", "not measured: there is no engine or no base image")
+		if !b.has(runtime) {
+			row(work, "", noRuntime)
 			continue
 		}
 		run := func() (cost, error) { return b.flinklab("run", "--runtime", runtime, "--out", b.newFolder(runtime)) }
@@ -81,4 +81,11 @@ func (b *bench) byHand(runtime string) (seconds float64, err error) {
 		err = fmt.Errorf("baseline.sh exited with code %d:\n%s", code, &output)
 	}
 	return time.Since(started).Seconds(), err
+}
+
+const noRuntime = "not measured: there is no engine or no base image"
+
+func (b *bench) has(runtime string) bool {
+	_, err := sandbox.Open(b.ctx, sandbox.Options{Runtime: runtime, Offline: true})
+	return !errors.Is(err, sandbox.ErrNoEngine) && !errors.Is(err, sandbox.ErrNoImage)
 }
