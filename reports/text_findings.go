@@ -55,7 +55,7 @@ var weighty = regexp.MustCompile(`is used; --flink|; --mode names|release's own 
 
 // caveats splits what a report rests on into what could change its answer, and the other assumptions.
 func (r Report) caveats() (caveats, others []string) {
-	caveats = slices.Concat([]string{r.notice()}, each(r.Incomplete, sentence))
+	caveats = slices.Concat([]string{r.ImageNotRun, around("Your job was not run. ", r.JobNotRun, "")}, each(r.Incomplete, sentence))
 	for _, run := range r.Runs {
 		// The code of nearly every streaming job waits for that job.
 		others = append(others, each(only(run.Notes, isRoutine), sentence)...)
