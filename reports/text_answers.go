@@ -41,7 +41,7 @@ func source(s verdict.Setting) string {
 	case s.Winner == setting.Split:
 		return "several places"
 	case len(winners) == 0:
-		return "Flink"
+		return "elsewhere" // Flink may have worked it out, or an entrypoint changed it.
 	}
 	return winners[0].Place()
 }
