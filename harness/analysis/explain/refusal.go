@@ -21,6 +21,9 @@ import (
 const noAction = "is not a valid action"
 
 func (sub *submission) remediesForRefusal(f verdict.Finding, input Input) []Remedy {
+	if strings.Contains(f.Message, noAction) {
+		return []Remedy{{Text: "replace run-application with run", Edits: []patch.Edit{{Op: patch.Action, Text: "run"}}}}
+	}
 	for i, other := range sub.findings {
 		c := sub.causes[i]
 		stopsFlink := c.input.Stray != "" || slices.Contains([]string{IgnoredFile, IgnoredLine, UnknownKey}, c.input.Kind)
@@ -37,8 +40,6 @@ func (sub *submission) remediesForRefusal(f verdict.Finding, input Input) []Reme
 		return other.Key == input.Key && other.Layer == input.Layer && other.Origin != input.Origin
 	})
 	switch {
-	case strings.Contains(f.Message, noAction):
-		return []Remedy{{Text: "replace run-application with run", Edits: []patch.Edit{{Op: patch.Action, Text: "run"}}}}
 	case input.Spelling == FieldSpelling || input.Layer == setting.Manifest:
 		return described("change the resource as the message asks")
 	case input.Key == "":

@@ -54,6 +54,9 @@ func (r Release) ApplicationAction() string {
 	return "run"
 }
 
+// ListsApplications reports whether REST has the state of an application. Its JobManager then outlives a main method that fails.
+func (r Release) ListsApplications() bool { return r.In(">=2.3") }
+
 // LacksMode says why the release cannot run the mode, or nothing if it can.
 func (r Release) LacksMode(mode experiment.Mode) string {
 	if spec := mode.Spec(); !r.In(spec.Releases) {

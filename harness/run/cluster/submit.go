@@ -45,6 +45,7 @@ func (a *attempt) submit(ctx context.Context) error {
 	return a.await(ctx, "the job to be submitted", func() error {
 		// The client has to have ended before the look, for a missing job to mean anything.
 		gaveUp := h.processes[experiment.Client] != nil && h.finished(experiment.Client) && a.clientDeliversJob()
+		mainFailed := a.applicationFailed(ctx)
 		overview, err := a.get(ctx, "/jobs/overview")
 		for _, job := range byStart(overview) {
 			if id := job.Get("jid").String(); id != "" && !slices.Contains(h.pastJobs, id) {
@@ -58,6 +59,8 @@ func (a *attempt) submit(ctx context.Context) error {
 			return &evidence.Failure{What: "the client ended without submitting a job", Refusal: true, Logs: []string{evidence.ClientOutput}}
 		case a.startedOwnCluster(ctx):
 			return &evidence.Failure{What: LocalCluster, Refusal: true}
+		case mainFailed && overview.Get("jobs").IsArray():
+			return &evidence.Failure{What: "the application failed before it had submitted a job", Refusal: true, Logs: []string{evidence.JobManagerLog}}
 		case err == nil && !overview.Get("jobs").IsArray():
 			return errors.New("GET /jobs/overview: the reply has an unknown shape")
 		case err == nil:
@@ -65,6 +68,15 @@ func (a *attempt) submit(ctx context.Context) error {
 		}
 		return err
 	})
+}
+
+// applicationFailed reports whether the job's main method has failed in a JobManager that stays up.
+func (a *attempt) applicationFailed(ctx context.Context) bool {
+	if a.recipe.Setup.Mode.Spec().MainIn != experiment.JobManager || a.worker.host.restPort == 0 || !a.recipe.Kit.Release.ListsApplications() {
+		return false
+	}
+	overview, _ := a.get(ctx, "/applications/overview") // The request for the jobs, which follows, reports a cluster that does not answer.
+	return overview.Get("applications.0.status").String() == "FAILED"
 }
 
 // outlives reports whether the failure is only that of a client which waited for a user's job. The job's graph is still there.
