@@ -153,6 +153,18 @@ func TestEachOfManySwitchesGetsItsOwnField(t *testing.T) {
 	assert.Less(t, p.runs, 24)
 }
 
+func TestWhatOnlyResultsFromASwitchIsNoWitness(t *testing.T) {
+	p := &pretended{}
+	p.add("some.auto-scaling.enabled", setting.Boolean, "true")
+	p.list = func(value func(string) string) string {
+		on := "b" + value("some.auto-scaling.enabled")
+		return line("Graph.autoScalingEnabled", on) + line("Vertex.scalingDone", on) + line("Vertex.dynamic", on)
+	}
+	learnt, err := p.learn(t)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"flink.Graph.autoScalingEnabled "}, fields(learnt["some.auto-scaling.enabled"]))
+}
+
 func TestASwitchIsFoundAsAMemberOfASet(t *testing.T) {
 	p := &pretended{}
 	p.add("metrics.bytes-read", setting.Boolean, "false")

@@ -34,11 +34,6 @@ func stems(name string) (all []string) {
 	return all
 }
 
-func shareWord(a, b string) bool {
-	others := stems(b)
-	return slices.ContainsFunc(stems(a), func(stem string) bool { return slices.Contains(others, stem) })
-}
-
 // keyEnd is the last part of a key that says something.
 func keyEnd(key string) string {
 	for _, part := range slices.Backward(strings.Split(key, ".")) {
@@ -49,23 +44,31 @@ func keyEnd(key string) string {
 	return key
 }
 
-// isNamedAfter reports whether a field's name has a word from the end of a key. A name such as "enabled" is read with its class's.
-func isNamedAfter(key string, w evidence.Witness) bool {
+func isNamedAfter(key string, w evidence.Witness) bool { return sharedWords(key, w) > 0 }
+
+// sharedWords counts the words from the end of a key that a field's name has. A name such as "enabled" is read with its class's.
+func sharedWords(key string, w evidence.Witness) int {
 	class, own, _ := strings.Cut(witness.FieldName(w.Field), ".")
 	if len(stems(own)) == 0 {
 		own = class
 	}
-	return shareWord(keyEnd(key), cmp.Or(w.Member, own))
+	others := stems(cmp.Or(w.Member, own))
+	return len(slices.DeleteFunc(stems(keyEnd(key)), func(stem string) bool { return !slices.Contains(others, stem) }))
 }
 
 // prune keeps the witnesses that are named after the option, if there are any. It drops a field that is only another name
 // for one of the rest: the same inner field, as seen from an object that refers to it.
 func prune(key string, witnesses []evidence.Witness) []evidence.Witness {
-	hasNamed := slices.ContainsFunc(witnesses, func(w evidence.Witness) bool { return isNamedAfter(key, w) })
+	most := 0
+	for _, w := range witnesses {
+		most = max(most, sharedWords(key, w))
+	}
 	kept := slices.DeleteFunc(slices.Clone(witnesses), func(w evidence.Witness) bool {
 		// A result that a lower bound has raised follows the bound's markers, but it is not the bound.
 		isRaised := lowerBound.MatchString(key) && !slices.Contains(stems(witness.FieldName(w.Field)), "min")
-		return gauge.MatchString(w.Field) || isRaised || (hasNamed && !isNamedAfter(key, w))
+		// A switch has so few values that much else follows it, so only its best names count.
+		isOutnamed := sharedWords(key, w) < min(most, 1) || (w.Means != nil && sharedWords(key, w) < most)
+		return gauge.MatchString(w.Field) || isRaised || isOutnamed
 	})
 	return slices.DeleteFunc(slices.Clone(kept), func(w evidence.Witness) bool {
 		_, inner, isInner := strings.Cut(w.Field, "/")
