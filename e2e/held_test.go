@@ -3,6 +3,7 @@ package e2e
 import (
 	"maps"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -100,4 +101,21 @@ func TestMostOfTheOrderedOptionsAreHeld(t *testing.T) {
 	report := flinklab(t, t.TempDir(), "survey", "--no-snapshots=false", "--mode", "standalone", "--format", "json").exits(t, 0).report(t)
 	assert.GreaterOrEqual(t, report.Survey.Coverage[0].InForce, 200)
 	assert.Subset(t, surveyAnswers(report.Survey), map[string]string{"standalone heartbeat.timeout": "held: session > cluster-file > default"})
+}
+
+func TestAReproFolderShowsTheFields(t *testing.T) {
+	slow(t)
+	dir := t.TempDir()
+	write(t, dir, "wrong.yaml", "name: wrong\nmode: standalone\nlayers: {cli: {heartbeat.timeout: 62000}, file: {heartbeat.timeout: 61000}}\nexpect: {heartbeat.timeout: cli}\n")
+	run := flinklab(t, dir, "run", "wrong.yaml", "--no-snapshots=false", "--runtime", "local", "--out", "out", "--format", "json").exits(t, 1).report(t).Runs[0]
+	require.Equal(t, verdict.Held, run.Settings[0].Grade)
+	assert.Regexp(t, `Runner-\d+\s+\S+heartbeatTimeoutIntervalMs\s+n61000`, followRepro(t, filepath.Join(dir, "out", run.Repro), run.Flink, "standalone"))
+}
+
+func TestTheReproFolderOfForStsWriteBatchSize(t *testing.T) {
+	slow(t)
+	dir := t.TempDir()
+	run := flinklab(t, dir, "run", "forst-write-batch-size", "--flink", "2.3.0", "--runtime", "local", "--out", "out", "--format", "json").exits(t, 0).report(t).Runs[0]
+	require.Equal(t, verdict.Known, run.Outcome)
+	assert.Contains(t, followRepro(t, filepath.Join(dir, "out", run.Repro), run.Flink, "standalone"), "No process looked the key up.")
 }

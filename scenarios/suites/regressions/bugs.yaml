@@ -20,3 +20,14 @@ files:
       metrics.reporter.prom.port: 9333
 expect:
   metrics.reporter.prom.port: file
+---
+name: forst-write-batch-size
+about: ForSt is to take the size of its write batches from its option, as RocksDB does from its own.
+mode: standalone
+flink: ">=2"
+known: {flink: ">=2", bug: forst-write-batch-size, winner: unread}  # its builders take only the option's default
+layers:
+  file: {state.backend.type: forst, state.backend.forst.write-batch-size: 3mb}
+expect:
+  state.backend.type: file
+  state.backend.forst.write-batch-size: file
