@@ -52,7 +52,7 @@ func (p *page) runs(r Report) {
 	}
 	if marked {
 		p.gap()
-		p.wrap("", "", faint, "* won. Values are measured unless marked (read); what is only declared never decides.")
+		p.wrap("", "", faint, "* won. Values are measured unless marked (held) or (read); what is only declared never decides.")
 	}
 }
 
@@ -111,8 +111,8 @@ func (p *page) settingRows(settings []verdict.Setting) [][]string {
 }
 
 func gradedValue(s verdict.Setting) string {
-	if s.Grade == verdict.Read {
-		return around("", observed(s), " (read)")
+	if s.Grade == verdict.Read || s.Grade == verdict.Held {
+		return around("", observed(s), " ("+string(s.Grade)+")")
 	}
 	return observed(s)
 }
