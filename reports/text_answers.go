@@ -94,6 +94,6 @@ func particulars(s verdict.Setting) (lines []string) {
 			lines = append(lines, part.Where+" has "+cmp.Or(setting.Humane(part.Observed, s.Unit), "nothing")+around(" (", place, ")"))
 		}
 	}
-	lines = append(lines, disagreeingEchoes(s)...)
+	lines = slices.Concat(lines, heldIn(s), disagreeingEchoes(s))
 	return append(lines, join("; ", each(s.Beside, func(f witness.Fact) string { return f.Name + " " + f.Value })...))
 }

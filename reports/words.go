@@ -108,14 +108,22 @@ func remarks(s verdict.Setting, verbose bool) []string {
 	case len(differing) > 1 || (verbose && len(differing) > 0):
 		lines = []string{parts(s)}
 	}
-	if len(s.Fields) > 0 && s.Winner != "" && (verbose || len(s.Reads) > 0) {
-		lines = append(lines, "held in "+join(", ", distinct(s.Fields, func(f verdict.Field) string { return f.Name })...))
+	if s.Winner != "" && (verbose || len(s.Reads) > 0) {
+		lines = append(lines, heldIn(s)...)
 	}
 	lines = append(lines, disagreeingEchoes(s)...)
 	if len(s.Beside) > 0 {
 		lines = append(lines, join("; ", each(s.Beside, func(f witness.Fact) string { return f.Name + " " + f.Value })...))
 	}
 	return lines
+}
+
+// heldIn names the fields that hold a setting, if any do.
+func heldIn(s verdict.Setting) []string {
+	if len(s.Fields) == 0 {
+		return nil
+	}
+	return []string{"held in " + join(", ", distinct(s.Fields, func(f verdict.Field) string { return f.Name })...)}
 }
 
 func disagreeingEchoes(s verdict.Setting) (lines []string) {
