@@ -184,7 +184,10 @@ func (o *optionSurvey) learnMeasured(s verdict.Setting) setting.Layer {
 		return ""
 	}
 	winner := o.possible[0]
-	o.noteDisagreement(winner, s.Reads)
+	// A read of the very value that won is no disagreement, whichever layer happens to spell it so.
+	if !slices.ContainsFunc(s.Reads, func(read verdict.Part) bool { return o.onFields && o.subject.Equal(read.Observed, s.Observed) }) {
+		o.noteDisagreement(winner, s.Reads)
+	}
 	if winner == setting.Default {
 		o.conclude("")
 	} else {
