@@ -67,8 +67,7 @@ func (b *bisector) search(ctx context.Context) (result bisect.Result, newEnd str
 	sought := compare(old, b.ran[ends[1]])
 	result, err = bisect.Search(ends[0], between, b.tell(bisect.StepOf(ends[1], sought, nil), ends[0]), func(label string) (bisect.Step, error) {
 		if err := b.run(ctx, label, label); err != nil {
-			reason, _, _ := strings.Cut(err.Error(), "\n")
-			return b.tell(bisect.Step{Flink: label, Answer: bisect.PassedOver, Reason: reason}, ends[0]), ctx.Err()
+			return b.tell(bisect.Step{Flink: label, Answer: bisect.PassedOver, Reason: firstLine(err)}, ends[0]), ctx.Err()
 		}
 		return b.tell(bisect.StepOf(label, compare(old, b.ran[label]), sought), ends[0]), nil
 	})
@@ -108,11 +107,17 @@ func (b *bisector) prepare(ctx context.Context) (ends [2]string, between []strin
 	}
 	between, unlisted := l.ReleasesBetween(ctx, first, last)
 	if unlisted != nil {
-		whyCacheOnly, _, _ = strings.Cut(unlisted.Error(), "\n")
+		whyCacheOnly = firstLine(unlisted)
 	}
 	b.options.Sandbox.Runtime = l.RuntimeName() // If auto chose again, the releases might get different JDKs.
 	b.out, err = evidence.Create(b.options.Out)
 	return ends, between, whyCacheOnly, err
+}
+
+// firstLine leaves out the output of a failed program, which follows a colon.
+func firstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return strings.TrimSuffix(line, ":")
 }
 
 func notOlder(old, newer string) error {
