@@ -117,7 +117,9 @@ func (a *attempt) settle(ctx context.Context) error {
 			return noSlots
 		}
 		job, err := a.get(ctx, "/jobs/"+a.record.JobID)
-		if err != nil {
+		if err != nil && a.failedWithoutGraph(ctx) {
+			return a.jobFailed(ctx, "FAILED")
+		} else if err != nil {
 			return err
 		}
 		state := job.Get("state").String()
@@ -248,4 +250,12 @@ func (a *attempt) jobFailed(ctx context.Context, state string) error {
 	// A TaskManager that was lost is no decision of Flink's, and the platform may not have told of it yet.
 	lost := strings.Contains(reply.Raw, "Exit code is 137") || strings.Contains(reply.Raw, "no longer reachable")
 	return &evidence.Failure{What: "the job is " + state, Refusal: !lost, Logs: []string{evidence.JobExceptions, evidence.JobManagerLog}}
+}
+
+// failedWithoutGraph asks the list of jobs, since Flink 2 cannot give the details of a job whose main method failed.
+func (a *attempt) failedWithoutGraph(ctx context.Context) bool {
+	overview, _ := a.get(ctx, "/jobs/overview") // The caller has an error to report already.
+	return slices.ContainsFunc(overview.Get("jobs").Array(), func(job gjson.Result) bool {
+		return job.Get("jid").Str == a.record.JobID && job.Get("state").Str == "FAILED" && job.Get("tasks.total").Int() == 0
+	})
 }

@@ -7,19 +7,22 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** What a job is to set in code: {@code job.properties} in the folder that its first argument names. */
+/** What a job is to set in code: {@code job.properties} in the folder that one of its arguments names. */
 final class JobSpec {
     private final Path folder;
     private final Properties properties = new Properties();
 
     JobSpec(String[] args) throws IOException {
-        folder = Paths.get(args[0]);
+        // Flink 2 hands the job the --host that the operator meant for the JobManager, so the folder need not come first.
+        folder = Arrays.stream(args).map(Paths::get).filter(path -> Files.exists(path.resolve("job.properties"))).findFirst()
+                .orElseThrow(() -> new IOException("no argument names a folder with job.properties"));
         try (Reader in = Files.newBufferedReader(folder.resolve("job.properties"))) {
             properties.load(in);
         }
