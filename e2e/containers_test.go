@@ -79,7 +79,7 @@ func TestTheSuiteContainers(t *testing.T) {
 
 func TestWithoutAnImageItsScenariosDoNotPass(t *testing.T) {
 	dir := t.TempDir()
-	planned := flinklab(t, dir, "run", "slots-variable", "--runtime", "local", "--dry-run").exits(t, 0)
+	planned := flinklab(t, dir, "run", "slots-variable", "--runtime", "local", "--dry-run").exits(t, 3)
 	assert.Contains(t, planned.stdout, "needs --flink image:NAME")
 
 	write(t, dir, "own.yaml", "name: own\nmode: standalone\nlayers: {properties: {parallelism.default: 3}}\nexpect: {parallelism.default: properties}\n")

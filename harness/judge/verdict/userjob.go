@@ -76,8 +76,8 @@ func (d *decision) refineForUser(err error, c experiment.Case, s SubmissionEvide
 		d.clearWinner()
 		d.markWinner(given)
 		d.Winner, d.Beside = d.layerOf(given), append(d.Beside, witness.Fact{Name: "the same as", Value: "the default"})
-	case d.subject.Derived() && len(given) > 0 && d.Winner != Tie && !d.Winner.Is("P1") && !wasRead(given[0]):
-		// Nothing read the value, so Flink may have derived it, and the layer only happens to match.
+	case d.subject.Derived() && len(given) > 0 && d.Winner != Tie && !d.Winner.Is("P1") && d.Winner != setting.Manifest && !wasRead(given[0]):
+		// Nothing read the value, so Flink may have derived it, and the layer only happens to match. No trace shows what the operator reads of a spec.
 		d.addCandidates(defaultOf(d.subject, d.Observed, "derived by Flink"))
 		d.Winner, d.Layers[len(d.Layers)-1].Won = Tie, true
 	}

@@ -30,3 +30,6 @@ func (r *Recipe) harnessArgs() (args []string) {
 	}
 	return args
 }
+
+// Names reports whether the scenario names this key or a rival of it.
+func (r *Recipe) Names(key string) bool { return r.named[key] }

@@ -10,6 +10,7 @@ import (
 
 	"flinklab/harness/input/manifest"
 	"flinklab/harness/input/podtemplate"
+	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/cluster"
@@ -18,6 +19,7 @@ import (
 const (
 	flinkDeployment = manifest.FlinkDeployment
 	flinkSessionJob = manifest.FlinkSessionJob
+	parallelismKey  = "parallelism.default"
 )
 
 // Compose applies a FlinkDeployment, and for a session a FlinkSessionJob after it.
@@ -91,6 +93,14 @@ func addScenario(r *cluster.Recipe, deployment, owner object) error {
 	set(deployment, "default", "serviceAccount")
 	if mode := r.Setup.Deployment.OperatorMode; mode != "" {
 		set(deployment, mode, "mode")
+	}
+	// The operator refuses a job with no parallelism, and its standalone mode asks for -1 cores unless it is given some.
+	if !r.Names(parallelismKey) {
+		r.Harness[parallelismKey] = "1"
+		set(owner, int64(1), "job", "parallelism")
+	}
+	if r.Setup.Deployment.OperatorMode == "standalone" {
+		r.Harness[podtemplate.Place{Kind: podtemplate.CPU, Role: experiment.TaskManager}.Key()] = "1"
 	}
 	for _, role := range podtemplate.Roles {
 		set(deployment, map[string]any{}, manifest.SpecOf(role), "resource")

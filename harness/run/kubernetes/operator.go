@@ -188,5 +188,7 @@ func (o *operated) awaitReconciled(ctx context.Context, created object) error {
 
 // reasonIn gives the innermost message of an error in a status. The operator writes that as JSON, and older ones as text.
 func reasonIn(problem string) string {
-	return cmp.Or(gjson.Get(problem, "throwableList.@reverse.0.message").Str, gjson.Get(problem, "message").Str, problem)
+	message := cmp.Or(gjson.Get(problem, "throwableList.@reverse.0.message").Str, gjson.Get(problem, "message").Str, problem)
+	message, _, _ = strings.Cut(message, " Received status: ") // The API server's reply follows, which says it all twice more.
+	return message
 }

@@ -174,6 +174,7 @@ func (p *pod) report(err error) {
 	}
 	failure, isFailure := errors.AsType[*evidence.Failure](err)
 	switch deleted := p.wanted.Err() != nil; {
+	case deleted && p.node.recipe.Setup.Deployment.Tool == experiment.KubernetesOperator: // The resource's status will say why.
 	case deleted && p.role() == experiment.JobManager && p.number > 0:
 		p.node.fail(&evidence.Failure{What: "Flink deleted the JobManager's pod", Refusal: true, Logs: []string{p.log()}})
 	case deleted: // Flink gives back a TaskManager that it has no use for.
