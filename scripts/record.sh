@@ -8,7 +8,7 @@ target=$(dirname "$0")/../testdata/$1
 mkdir -p "$target"
 cp -r "$2/." "$target"
 cd "$target"
-rm -rf .flinklab-checksums.json report.* junit.xml summary.md repro ./*/conf ./*/yarn/yarn-site.xml ./*/logs/{yarn,client,gc,etcd,kube-*}.log ./*/kubernetes/{deployments,services,configmaps}.json ./*/logs/*manager*.{out,err} \
+rm -rf .flinklab-checksums.json report.* junit.xml summary.md repro ./*/conf ./*/yarn/yarn-site.xml ./*/logs/{yarn,client,gc,etcd,operator,kube-*}.log ./*/kubernetes/{deployments,services,configmaps}.json ./*/logs/*manager*.{out,err} \
   ./*/jvm/{launcher,client,session}-* ./*/job/job.properties ./*/logs/session.out ./*/logs/*_db_LOG
 
 # The folder in which a submission was explained belongs to the machine that recorded it.
