@@ -22,12 +22,13 @@ type explainFlags struct {
 func explainCommand() *cobra.Command {
 	var f explainFlags
 	c := &cobra.Command{
-		Use:   "explain [--conf DIR] [--script FILE | -- ARGS]",
+		Use:   "explain [--conf DIR] [--script FILE | -f FILE | -- ARGS]",
 		Short: "Run your own submission in a sandbox, and say what became of each setting",
 		Long: "Run your own submission in a sandbox, and say which value took effect for each key, and why the others did not.\n" +
 			"ARGS are those of bin/flink, or start with sql-client.sh or standalone-job.sh. A script is read, never run.\n" +
 			"Free text is hidden in all output, and whatever points outside gets a stand-in.",
 		Example: `  flinklab explain --conf conf/ --script submit.sh
+  flinklab explain -f compose.yaml
   flinklab explain --conf /opt/flink/conf -- run-application -t yarn-application -p 4 -c Main job.jar
   flinklab explain --conf conf/ --session '-tm 8g -s 6' -- run -Dparallelism.default=5 job.jar
   flinklab explain --conf conf/ -- sql-client.sh -i init.sql -f job.sql`,

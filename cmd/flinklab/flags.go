@@ -88,7 +88,7 @@ func (f *labFlags) addRunning(c *cobra.Command) {
 	c.Flags().IntVar(&f.Jobs, "jobs", 0, "sandboxes side by side (default: as cores and memory allow)")
 	c.Flags().IntVar(&f.Retries, "retries", 0, "further attempts after an error; a mismatch is never tried again")
 	c.Flags().DurationVar(&f.Timeout, "timeout", lab.DefaultTimeout, "the deadline for each phase of a submission")
-	c.Flags().BoolVar(&f.NoSnapshots, "no-snapshots", os.Getenv("FLINKLAB_NO_SNAPSHOTS") != "", "look at no live objects and learn no witnesses, so that no option is held")
+	c.Flags().BoolVar(&f.NoSnapshots, "no-snapshots", os.Getenv("FLINKLAB_NO_SNAPSHOTS") != "", "do not look into Flink's live objects. The first run is quicker, and most options are then only known to have been read")
 	c.Flags().BoolVar(&f.Stock, "stock", false, "tune nothing: Flink's own JVM flags and intervals")
 }
 

@@ -20,7 +20,7 @@ type inspectFlags struct {
 func inspectCommand() *cobra.Command {
 	var f inspectFlags
 	c := &cobra.Command{
-		Use:   "inspect URL [--conf DIR] [--script FILE | -- ARGS] [--expect KEY=VALUE]...",
+		Use:   "inspect URL [--conf DIR] [--script FILE | -f FILE | -- ARGS] [--expect KEY=VALUE]...",
 		Short: "Say what is in force in a running cluster, and where that differs from what you meant",
 		Long: "Say what is in force for each job and TaskManager of a running cluster, and where that differs from what the cluster\n" +
 			"declares, from your files, or from --expect. URL is the address of Flink's web page. Only GET is sent, and only there.\n" +

@@ -129,6 +129,8 @@ func (sub *submission) narrowerKeys(key string) (keys []string) {
 	return keys
 }
 
+var unfilled = regexp.MustCompile(`\$\{\w+\}`)
+
 var looseSize = regexp.MustCompile(`^(?i)(\d+(?:\.\d+)?) ?([mg])[a-z]*$`)
 
 func (sub *submission) remediesForValue(input Input) []Remedy {
@@ -137,7 +139,13 @@ func (sub *submission) remediesForValue(input Input) []Remedy {
 		r.Value += " " + input.Stray
 		return []Remedy{r}
 	}
+	if input.Layer == setting.Properties && strings.Contains(input.Text, "#") {
+		return described("move the comment to a line of its own; here it becomes a part of the value")
+	}
 	option, _ := sub.catalogue.Lookup(input.Key)
+	if variable := unfilled.FindString(input.Text); variable != "" {
+		return described("fill in " + variable + " first, as envsubst does, or write " + option.Describe())
+	}
 	meant := strings.Trim(input.Text, `"' `+"\u00a0")
 	if size := looseSize.FindStringSubmatch(meant); size != nil && option.Type == setting.Memory {
 		amount, _ := strconv.ParseFloat(size[1], 64) // The pattern lets only a number through.
@@ -155,6 +163,9 @@ func (sub *submission) remediesForValue(input Input) []Remedy {
 }
 
 func remediesForLine(input Input) []Remedy {
+	if input.Layer == setting.Properties {
+		return described("give each setting a line of its own; in YAML, start the block with | and not with >")
+	}
 	if !input.Layer.IsFile() {
 		if _, step, found := strings.Cut(input.Reason, ": "); found {
 			return described(step)

@@ -40,8 +40,10 @@ func (sub *submission) remediesForRefusal(f verdict.Finding, input Input) []Reme
 		return other.Key == input.Key && other.Layer == input.Layer && other.Origin != input.Origin
 	})
 	switch {
-	case input.Spelling == FieldSpelling || input.Layer == setting.Manifest:
-		return described("change the resource as the message asks")
+	case input.Spelling == FieldSpelling:
+		return described("change the resource so that the message no longer holds")
+	case input.Layer == setting.Manifest:
+		return described("change " + cmp.Or(input.Spelling, "this field") + " so that the message no longer holds")
 	case input.Key == "":
 		return described(cmp.Or(f.Advice, "correct what Flink's message names; no setting of yours was found behind it"))
 	case input.Kind == IgnoredLine:

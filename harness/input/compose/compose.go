@@ -128,7 +128,7 @@ func (r *reader) unsetVariables(env types.Mapping) (assumptions []string) {
 			case name != strings.ToUpper(name): // It may be the rest of a password with a $ in it.
 				assumptions = append(assumptions, file.At(line)+": a $ here starts a variable that is not set, so Compose leaves that part out; $$ stands for a $.")
 			default:
-				assumptions = append(assumptions, fmt.Sprintf("%s: %s is not set, so it is empty, as it is for Compose; --var %[2]s=VALUE sets it.", file.At(line), name))
+				assumptions = append(assumptions, fmt.Sprintf("%s: %s is not set, so it is empty, as it is for Compose; --var gives it a value.", file.At(line), name))
 			}
 		}
 	}

@@ -78,7 +78,7 @@ func (r *reader) environment(project *types.Project, service types.ServiceConfig
 		case errors.Is(err, fs.ErrNotExist) && !bool(envFile.Required):
 			continue
 		case err != nil || !info.Mode().IsRegular():
-			return nil, fmt.Errorf("%s: the env_file %s is not at hand", place.Origin(), envFile.Path)
+			return nil, fmt.Errorf("%s: the env_file %s does not exist", place.Origin(), envFile.Path)
 		case info.Size() > workload.MaxSize:
 			return nil, fmt.Errorf("%s: %s is larger than the limit of %d bytes", place.Origin(), envFile.Path, workload.MaxSize)
 		}

@@ -200,7 +200,7 @@ func TestBadFilesNameTheirLine(t *testing.T) {
 		"kind: Pod\napiVersion: v1\nmetadata:\n  name: {{ .name }}\n": "f.yaml:4: this is a template that has not been rendered",
 		"kind: Pod\napiVersion: v1\nimage: '{{ .Values.image }}'\n":   "f.yaml:3: this is a template that has not been rendered",
 		"services:\n  db:\n    image: postgres\n":                     "f.yaml:1: nothing here starts a JobManager",
-		service + "    env_file:\n      - gone.env\n":                 "f.yaml:6: the env_file .*gone.env is not at hand",
+		service + "    env_file:\n      - gone.env\n":                 "f.yaml:6: the env_file .*gone.env does not exist",
 		service + "    enviroment: {}\n":                              "f.yaml:5: Compose does not take this file.*enviroment",
 		service + "    environment:\n      A: ${made0up\n":            "f.yaml:6: Compose does not take this file",
 		service + "    profiles: [a]\n":                               "f.yaml:2: .*COMPOSE_PROFILES",
@@ -253,4 +253,20 @@ func TestTheOptionsOfComposeInAScriptCount(t *testing.T) {
   big: {image: "flink:1.19", command: "taskmanager -Dtaskmanager.numberOfTaskSlots=${SLOTS}", depends_on: [jm]}
 `, "prod.env": "SLOTS=8\n", "up.sh": "docker compose --env-file prod.env --profile a --profile b up -d --wait big\n"}.lay(t)
 	assert.Contains(t, build(t, "", intake.Request{Script: "up.sh"}).inputs, "session taskmanager.numberOfTaskSlots=8 compose.yaml:4")
+}
+
+func TestPropertiesThatYAMLFoldsIntoOneLineAreNamed(t *testing.T) {
+	files{"compose.yaml": `services:
+  jobmanager:
+    image: flink:1.19
+    command: jobmanager
+    environment:
+      FLINK_PROPERTIES: >
+        jobmanager.rpc.address: jobmanager
+        parallelism.default: 3
+  taskmanager: {image: flink:1.19, command: taskmanager}
+`}.lay(t)
+	b, err := buildWith(t, "", withFiles("compose.yaml"), engine{})
+	require.NoError(t, err)
+	assert.Contains(t, b.inputs, "ignored-line properties parallelism.default= compose.yaml:8")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"flinklab/harness/analysis/explain"
+	"flinklab/harness/input/conffile"
 	"flinklab/harness/input/standin"
 	"flinklab/harness/input/workload"
 	"flinklab/harness/judge/verdict"
@@ -104,10 +105,17 @@ func (b *builder) addProperties(c command, text workload.Text) string {
 		case bare == "" || strings.HasPrefix(bare, "#"):
 		// An undotted word before a colon may be the rest of a secret from the line above.
 		case parts == nil || !strings.Contains(parts[2], ".") && !b.flink.Catalogue.Has(parts[2]):
-			b.listUntested(workload.Field{Name: setting.PropertiesVariable, Origin: line.origin, Reason: `has a line that is not written as "whole.key: value", so what becomes of it is not followed`})
+			name := setting.PropertiesVariable
+			if key, _, _ := strings.Cut(bare, "="); b.flink.Catalogue.Has(strings.TrimSpace(key)) {
+				name = strings.TrimSpace(key)
+			}
+			b.listUntested(workload.Field{Name: name, Origin: line.origin, Reason: `is on a line that is not written as "whole.key: value", so what becomes of it is not followed`})
 		default:
 			input := explain.Input{Value: experiment.Value{Layer: setting.Properties, Key: parts[2], Text: parts[3], Origin: line.origin}}
-			if value, keep := b.admitForContainer(c, input, line, true); !keep {
+			b.listJoined(text, input)
+			if strings.Contains(input.Text, "#") && !b.setup.Deployment.FromImage && b.hasLegacyFile() {
+				b.listWithReason(input, verdict.NotTested, entrypointNotRun, "flink-conf.yaml takes what follows a # for a comment")
+			} else if value, keep := b.admitForContainer(c, input, line, true); !keep {
 				lines[len(lines)-1] = ""
 			} else if value != input.Text {
 				lines[len(lines)-1] = parts[1] + value
@@ -115,6 +123,29 @@ func (b *builder) addProperties(c command, text workload.Text) string {
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// keyInValue matches a key that follows a value on its line.
+var keyInValue = regexp.MustCompile(`\s([a-z][\w-]*(?:\.[\w-]+)+):\s`)
+
+// listJoined lists the options that have become part of another's value, as all but the first do in a YAML block that starts with >.
+func (b *builder) listJoined(text workload.Text, first explain.Input) {
+	value, _, _ := strings.Cut(first.Text, "#")
+	for _, match := range keyInValue.FindAllStringSubmatch(value, -1) {
+		if key := match[1]; b.flink.Catalogue.Has(key) {
+			joined := explain.Input{Value: experiment.Value{Layer: setting.Properties, Key: key, Origin: first.Origin}}
+			if _, isScripts := b.scriptWords[text.Node]; !isScripts {
+				joined.Origin = text.OriginOf(len(value), key+":")
+			}
+			b.listWithReason(joined, explain.IgnoredLine, "the container gets this on one line with "+first.Key+", and so as a part of its value", "")
+		}
+	}
+}
+
+// hasLegacyFile reports whether the containers' configuration may be a flink-conf.yaml.
+func (b *builder) hasLegacyFile() bool {
+	isLegacy := func(name string) bool { return conffile.SyntaxOf(name) == conffile.Legacy }
+	return isLegacy(b.flink.Release.ConfFile()) || slices.ContainsFunc(b.setup.Files, func(f experiment.File) bool { return isLegacy(f.Name) })
 }
 
 func (b *builder) linesOf(text workload.Text) (lines []word) {

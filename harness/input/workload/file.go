@@ -84,7 +84,7 @@ func (f *File) Parse() error {
 		line = f.Find(templateAction)
 	}
 	if line > 0 {
-		return f.Errorf(line, "this is a template that has not been rendered; give what comes out of it, as in: helm template CHART | flinklab explain -f -")
+		return f.Errorf(line, "this is a template that has not been rendered; give what comes out of it, as by piping helm template into -f -")
 	}
 	if syntax, is := errors.AsType[*yaml.LoadError](err); is {
 		return f.Errorf(max(1, syntax.Mark.Line), "this is not valid YAML: %s", quoted.ReplaceAllString(syntax.Message, ""))
