@@ -140,7 +140,7 @@ func inBrowser(t *testing.T) (run func(name string, test func(*testing.T, tab)))
 	}
 }
 
-// TestScreenshot makes the README's picture. docs/reports.md has the command.
+// TestScreenshot makes the README's picture. docs/contributing/testing.md has the command.
 func TestScreenshot(t *testing.T) {
 	if *pageToShoot == "" || *screenshot == "" {
 		t.Skip("takes a picture only when given -page and -screenshot")
