@@ -226,6 +226,10 @@ func (sub *submission) rivalOf(input Input) (Input, bool) {
 			if at := slices.IndexFunc(sub.inputs, func(other Input) bool { return inputResult{input: other}.isInput(winner) }); at >= 0 {
 				return sub.inputs[at], true
 			}
+			// A live object may show what a constructor in the job's code was given, which is no input.
+			if inCode := (Input{Value: experiment.Value{Layer: winner.Layer, Key: winner.Key, Text: winner.Value, Origin: winner.Origin}}); inCode.isInCode() {
+				return inCode, true
+			}
 		}
 	}
 	return Input{}, false
