@@ -2,9 +2,11 @@ package e2e
 
 import (
 	"maps"
+	"math"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -14,6 +16,7 @@ import (
 	"flinklab/harness/analysis/learn"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/setting"
 	"flinklab/harness/provision/cache/cachetest"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/lab"
@@ -86,6 +89,9 @@ func TestWhatIsHeldAgreesWithWhatIsMeasured(t *testing.T) {
 				continue
 			}
 			compared, keys[held.Key] = compared+1, true
+			if measured.Observed == "off" { // That is the table's word for the endless interval which REST reports.
+				measured.Observed, _ = setting.Duration.Canonical(strconv.Itoa(math.MaxInt64))
+			}
 			assert.Equal(t, measured.Observed, held.Observed, "%s in %s", held.Key, run.ID)
 			if measured.WinningKey == held.Key { // Without its entry, an option has no rivals.
 				assert.Equal(t, measured.Winner, held.Winner, "%s in %s", held.Key, run.ID)

@@ -48,7 +48,7 @@ done`
 
 // takeSnapshot never fails a submission: without a snapshot, the reads decide.
 func (a *attempt) takeSnapshot(ctx context.Context) error {
-	patience := a.worker.Limits.request().Round(time.Second).Seconds()
+	patience := (2 * a.worker.Limits.request()).Round(time.Second).Seconds()
 	failed, err := a.worker.host.output(ctx, awaitSnapshots, snapshotDir, fmt.Sprint(patience))
 	if err == nil && failed != "" {
 		err = errors.New(strings.ReplaceAll(strings.TrimSpace(failed), "\n", "; "))

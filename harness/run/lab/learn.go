@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -129,8 +128,8 @@ func (l *Lab) sample(ctx context.Context, k *kit.Kit, setup experiment.Setup) (r
 		result.Failure, result.Refused = strings.Join(strings.Fields(failure.What+": "+cause.Messages), " "), failure.Refusal && !cause.OfMachine()
 	case record.Idle != "":
 		result.Failure = record.Idle
-	case len(result.Lines) == 0:
-		err = errors.Join(err, errors.New(strings.Join(record.Notes, "; ")))
+	case len(result.Lines) == 0: // One lost snapshot is no reason to give up on every option.
+		result.Failure = cmp.Or(strings.Join(record.Notes, "; "), "no process listed its fields")
 	}
 	return result, err
 }
