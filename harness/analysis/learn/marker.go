@@ -176,7 +176,7 @@ func (t Trial) Value(n int) string {
 		return strings.ReplaceAll(t.template, harmless.OwnWord, fmt.Sprintf("marker%06d", t.draw(n, 1e6)))
 	case len(t.Choices) > 0:
 		return t.Choices[t.draw(n, len(t.Choices))]
-	case strings.HasSuffix(t.Key, "segment-size"): // It has to be a power of two.
+	case strings.HasSuffix(t.Key, ".segment-size"): // It has to be a power of two.
 		return fmt.Sprintf("%db", int(math.Pow(2, math.Floor(math.Log2(t.first))))>>t.draw(n, 5))
 	}
 	return strconv.FormatFloat(math.Round((t.first+t.step*float64(t.draw(n, t.count)))*1000)/1000, 'f', -1, 64) + t.unit
