@@ -95,7 +95,11 @@ var errNotPlain = errors.New("it is not written in a form that can be edited saf
 // With is the draft after all of the edits. The receiver stays as it is.
 func (d Draft) With(edits ...Edit) (Draft, error) {
 	d.documents = maps.Clone(d.documents)
+	moved := expressions{}
 	for _, e := range edits {
+		if moved[e.Text] != "" {
+			return d, errors.New("your script works its value out, and the new place would keep today's")
+		}
 		origin := e.At.Origin
 		if e.Op == Add || e.Op == Action {
 			origin = d.sources.Command
@@ -113,7 +117,7 @@ func (d Draft) With(edits ...Edit) (Draft, error) {
 			err = errNotPlain
 		case name == d.sources.Script || name == CommandLine || name == Session:
 			_, command, _ := d.find(d.sources.Command)
-			err = doc.editShell(e, at, doc.indexOf(command))
+			err = doc.editShell(e, at, doc.indexOf(command), moved)
 		case e.At.Layer.IsFile() && conffile.Foreign(d.sources.Files[name]) == "":
 			err = doc.editConf(e, at, filepath.Base(name))
 		default:

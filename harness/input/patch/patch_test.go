@@ -62,6 +62,14 @@ var edits = []struct {
 		patch.Edit{At: at(setting.CLI, "run.sh:1", "-D", "c.d", "2")},
 	},
 	{
+		"an option that another job has too", "run.sh", "X=\"-Dc.d=2\"\nY=\"$X -p 2\"\nflink run $Y job.jar\nflink run $X other.jar\n", "",
+		patch.Edit{At: at(setting.CLI, "run.sh:1", "-D", "c.d", "2")},
+	},
+	{
+		"an option of another job", "run.sh", "K=c.d\nflink run -D$K=2 job.jar\nflink run -Dc.d=$N other.jar\n", "",
+		patch.Edit{At: at(setting.CLI, "run.sh:2", "-D", "c.d", "2")},
+	},
+	{
 		"a quoted option in an array", "run.sh", "X=(\"-Da.b=1 s\" -p 2)\nflink run \"${X[@]}\" job.jar\n", "X=(-Da.c=\"1 s\" -p 2)\nflink run \"${X[@]}\" job.jar\n",
 		patch.Edit{Op: patch.Rewrite, At: at(setting.CLI, "run.sh:1", "-D", "a.b", "1 s"), Keys: []string{"a.c"}},
 	},
@@ -167,4 +175,17 @@ func TestAnExcerptShowsOnlyTheSetting(t *testing.T) {
 	} {
 		assert.Equal(t, want, patch.Excerpt(line, "a.b", "30s", "-D"), line)
 	}
+}
+
+func TestAValueThatMovesKeepsItsVariable(t *testing.T) {
+	draft := patch.New(patch.Sources{Script: "/run.sh", Command: "run.sh:2", Files: map[string][]byte{
+		"/run.sh": []byte("SP=${1:-/sp-1}\nflink run -Da.b=\"$SP\" job.jar\n"), "/config.yaml": []byte("z: 1\n"),
+	}})
+	remove := patch.Edit{At: at(setting.CLI, "run.sh:1", "-D", "a.b", "/sp-1")}
+	moved, err := draft.With(remove, patch.Edit{Op: patch.Add, Words: []string{"-s", "/sp-1"}})
+	require.NoError(t, err)
+	assert.Contains(t, string(moved.Files()["/run.sh"].Content), `flink run -s "$SP" job.jar`)
+
+	_, err = draft.With(remove, patch.Edit{Op: patch.Put, At: inFile("config.yaml", ""), Keys: []string{"a.b"}, Text: "/sp-1"})
+	assert.ErrorContains(t, err, "your script works its value out")
 }

@@ -2,83 +2,15 @@ package patch
 
 import (
 	"cmp"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
-	"mvdan.cc/sh/v3/syntax"
 
 	"flinklab/harness/input/cmdline"
 )
-
-// token is a word of a script that lies on one line.
-type token struct {
-	line, start, end int
-	raw              string
-	// inString marks a word of a variable's quoted value, where further quotes would be text.
-	inString bool
-}
-
-var quotes = strings.NewReplacer(`"`, "", "'", "")
-
-// Unquoted is a text without any of its quotes.
-func Unquoted(text string) string { return quotes.Replace(text) }
-
-func (t token) bare() string { return Unquoted(t.raw) }
-
-var wordInString = regexp.MustCompile(`[^\s\\]\S*`)
-
-// wordLists gives the words of each command, of each array, and of each quoted value of a variable.
-func (d *document) wordLists() (lists [][]token) {
-	var joined strings.Builder
-	var starts []int
-	for _, l := range d.lines {
-		starts = append(starts, joined.Len())
-		joined.WriteString(strings.Replace(l.text, byteOrderMark, "   ", 1) + "\n")
-	}
-	text := joined.String()
-	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
-	if err != nil {
-		return nil
-	}
-	tokenAt := func(start, end int, inString bool) token {
-		line, exact := slices.BinarySearch(starts, start)
-		if !exact {
-			line--
-		}
-		return token{line, start - starts[line], end - starts[line], text[start:end], inString}
-	}
-	tokenOf := func(n syntax.Node) token { return tokenAt(int(n.Pos().Offset()), int(n.End().Offset()), false) }
-	syntax.Walk(file, func(node syntax.Node) bool {
-		var list []token
-		switch n := node.(type) {
-		case *syntax.CallExpr:
-			for _, word := range n.Args {
-				list = append(list, tokenOf(word))
-			}
-		case *syntax.ArrayExpr:
-			for _, element := range n.Elems {
-				list = append(list, tokenOf(element))
-			}
-		case *syntax.Assign:
-			if n.Value == nil {
-				break
-			}
-			value, start := tokenOf(n.Value), int(n.Value.Pos().Offset())
-			if inner := value.bare(); len(inner) == len(value.raw)-2 && strings.HasPrefix(value.raw[1:], inner) {
-				for _, span := range wordInString.FindAllStringIndex(inner, -1) {
-					list = append(list, tokenAt(start+1+span[0], start+1+span[1], true))
-				}
-			}
-		}
-		if len(list) > 0 {
-			lists = append(lists, list)
-		}
-		return true
-	})
-	return lists
-}
 
 // option is the words of one option. value is its value as the script spells it.
 type option struct {
@@ -125,7 +57,7 @@ func optionsLike(target Target, list []token) (found []option) {
 	return found
 }
 
-// findOption takes the one on the origin's line. An origin may also be the line of a variable, so the only one of its kind will do too.
+// findOption takes the one on the origin's line. An origin may also be the line of a variable, so the only one of its kind with that variable will do too.
 func (d *document) findOption(target Target, at int) (option, error) {
 	var all []option
 	for _, list := range d.wordLists() {
@@ -133,22 +65,46 @@ func (d *document) findOption(target Target, at int) (option, error) {
 	}
 	onLine := func(o option) bool { return o.words[len(o.words)-1].line == at }
 	hasValue := func(o option) bool { return quotes.Replace(o.value) == cmp.Or(target.Typed, target.Text) }
-	isVariable := func(o option) bool { return strings.Contains(o.value, "$") }
+	isVariable := func(o option) bool {
+		return at >= 0 && slices.ContainsFunc(anyVariable.FindAllStringSubmatch(o.value, -1), func(match []string) bool {
+			return regexp.MustCompile(`\b` + match[1] + `\+?:?=`).MatchString(d.lines[at].text)
+		})
+	}
 	for _, fits := range []func(option) bool{
 		func(o option) bool { return (at < 0 || onLine(o)) && hasValue(o) }, onLine, isVariable,
 	} {
 		fitting := slices.DeleteFunc(slices.Clone(all), func(o option) bool { return !fits(o) })
 		if len(fitting) == 1 && !slices.ContainsFunc(fitting[0].words, func(t token) bool { return strings.Contains(t.raw, "\n") }) {
+			if d.isShared(fitting[0].words[0]) {
+				return option{}, errors.New("it is in a variable that the script uses more than once")
+			}
 			return fitting[0], nil
 		}
 	}
 	return option{}, errNotPlain
 }
 
-func (d *document) editShell(e Edit, at, command int) error {
+// expressions holds, for the values that edits took out of a script, how the script worked them out.
+type expressions map[string]string
+
+// spell quotes the words of an option. A value that has moved stays the expression that it was.
+func (moved expressions) spell(words []string) string {
+	spelt := make([]string, len(words))
+	for i, word := range words {
+		spelt[i] = shellescape.Quote(word)
+		if key, value, _ := strings.Cut(word, "="); moved[word] != "" {
+			spelt[i] = moved[word]
+		} else if moved[value] != "" {
+			spelt[i] = key + "=" + moved[value]
+		}
+	}
+	return strings.Join(spelt, " ")
+}
+
+func (d *document) editShell(e Edit, at, command int, moved expressions) error {
 	switch e.Op {
 	case Add:
-		return d.addToCommand(command, shellescape.QuoteCommand(e.Words))
+		return d.addToCommand(command, moved.spell(e.Words))
 	case Action:
 		action, err := d.findAction(command)
 		if err == nil {
@@ -162,6 +118,9 @@ func (d *document) editShell(e Edit, at, command int) error {
 	}
 	switch {
 	case e.Op == Remove:
+		if strings.ContainsAny(o.value, "$`") {
+			moved[e.At.Text] = o.valueWithUnit(e.At)
+		}
 		d.replace(o.words, "")
 	case e.Op == Join && o.next != nil && o.next.raw == e.Text && !o.next.inString:
 		text, err := o.respelt(Edit{At: e.At, Text: e.At.Text + " " + e.Text})
@@ -187,7 +146,18 @@ func (d *document) editShell(e Edit, at, command int) error {
 	return nil
 }
 
-var lastVariable = regexp.MustCompile(`\$(\w+)$`)
+var (
+	anyVariable  = regexp.MustCompile(`\$\{?(\w+)`)
+	lastVariable = regexp.MustCompile(`\$(\w+)$`)
+)
+
+// valueWithUnit adds the unit that a flag implies.
+func (o option) valueWithUnit(at Target) string {
+	if at.Typed == "" {
+		return o.value
+	}
+	return lastVariable.ReplaceAllString(o.value, "$${$1}") + strings.TrimPrefix(at.Text, at.Typed)
+}
 
 // respelt writes the option anew. It keeps the variables in a value that stays.
 func (o option) respelt(e Edit) (string, error) {
@@ -198,7 +168,7 @@ func (o option) respelt(e Edit) (string, error) {
 			return "", errNotPlain
 		}
 	case e.At.Typed != "" && spelling != e.At.Spelling:
-		value = lastVariable.ReplaceAllString(value, "$${$1}") + strings.TrimPrefix(e.At.Text, e.At.Typed)
+		value = o.valueWithUnit(e.At)
 	}
 	if len(keys) == 0 {
 		keys = []string{e.At.Key}
