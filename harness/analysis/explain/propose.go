@@ -78,6 +78,15 @@ func (sub *submission) remediesFor(f verdict.Finding, input Input) []Remedy {
 
 func (sub *submission) remediesForUnknown(input Input) []Remedy {
 	nearest := sub.catalogue.Nearest(input.Key)
+	if known, isKnown := setting.Known().Lookup(input.Key); isKnown { // To delete it would be wrong if the user runs that release.
+		const orRelease = "if you run a Flink that has this key, name it with --flink; otherwise "
+		if at := slices.IndexFunc(known.Old, sub.catalogue.Has); at >= 0 {
+			r := Rename(input, known.Old[at])
+			r.Text = orRelease + r.Text
+			return []Remedy{r}
+		}
+		return described(orRelease + removal(input).Text)
+	}
 	switch {
 	case input.Key == "-yD":
 		return described("write a blank between -yD and its key")
