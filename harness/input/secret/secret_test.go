@@ -220,3 +220,8 @@ func FuzzRedactor(f *testing.F) {
 		require.Equal(t, strings.Count(text, "\n"), strings.Count(shown.User.Extra["f.sql"], "\n"))
 	})
 }
+
+func TestTheOptionsOfAnAgentAreHidden(t *testing.T) {
+	shown := forUser(catalogue()).value("env.java.opts.all", "-javaagent:/apm.jar=licence=Sommerregen -agentlib:x=key=Winterwind -XX:+UseG1GC")
+	assert.Equal(t, "-javaagent:/apm.jar=* -agentlib:x=* -XX:+UseG1GC", starred(shown))
+}

@@ -10,11 +10,15 @@ var (
 	property = regexp.MustCompile(`(?:^|[\s"'\[])-D([^\s=]+)=(?:\\"(.*?)\\"|"([^"]*)"|'([^']*)'|(\S*[^\s"']))`)
 	// A whole property may stand in quotes, to keep a space in its value.
 	quotedProperty = regexp.MustCompile(`"-D([^\s=]+)=((?:[^"\s]+ +)+[^"\s-][^"\s]*)"|'-D([^\s=]+)=((?:[^'\s]+ +)+[^'\s-][^'\s]*)'`)
+	agentOptions   = regexp.MustCompile(`-(?:javaagent|agentlib|agentpath):[^\s=]+=(\S*[^\s"'\\])`)
 	variable       = regexp.MustCompile(`\$\w+|\$\{\w+\}|<LOG_DIR>`)
 )
 
-// hideProperties hides the value of each -Dname=value.
+// hideProperties hides the value of each -Dname=value, and the options of an agent.
 func (r *Redactor) hideProperties(text string) string {
+	if r.byPermission && strings.Contains(text, "agent") {
+		text = replace(agentOptions, text, func(groups []string) (int, string) { return 1, r.hide("", groups[1]) })
+	}
 	if !strings.Contains(text, "-D") {
 		return text
 	}
