@@ -264,3 +264,9 @@ func TestAPlanIsListedWithoutItsConfiguration(t *testing.T) {
 		{Process: "plan", Field: "join/state/ttl", Kind: evidence.Number, Value: "5"},
 	}, lines)
 }
+
+func TestTheSwitchOfAFeatureThatAnOptionTurnsOffIsNoWitness(t *testing.T) {
+	inverted := map[string]string{"FALSE": "true", "TRUE": "false"}
+	assert.Empty(t, prune("a.batch-backend.enabled", []evidence.Witness{{Field: "x.Settings.changelogBackendEnabled", Means: inverted}}))
+	assert.Len(t, prune("a.batch-backend.enabled", []evidence.Witness{{Field: "x.Settings.batchBackendDisabled", Means: inverted}}), 1)
+}

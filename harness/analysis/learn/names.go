@@ -48,12 +48,22 @@ func isNamedAfter(key string, w evidence.Witness) bool { return sharedWords(key,
 
 // sharedWords counts the words from the end of a key that a field's name has. A name such as "enabled" is read with its class's.
 func sharedWords(key string, w evidence.Witness) int {
+	others := stemsOf(w)
+	return len(slices.DeleteFunc(stems(keyEnd(key)), func(stem string) bool { return !slices.Contains(others, stem) }))
+}
+
+func stemsOf(w evidence.Witness) []string {
 	class, own, _ := strings.Cut(witness.FieldName(w.Field), ".")
 	if len(stems(own)) == 0 {
 		own = class
 	}
-	others := stems(cmp.Or(w.Member, own))
-	return len(slices.DeleteFunc(stems(keyEnd(key)), func(stem string) bool { return !slices.Contains(others, stem) }))
+	return stems(cmp.Or(w.Member, own))
+}
+
+// namesAnother reports whether a field lacks a word from the end of the key, and has one that the whole key lacks.
+func namesAnother(key string, w evidence.Witness) bool {
+	isForeign := func(stem string) bool { return !slices.Contains(stems(key), stem) }
+	return sharedWords(key, w) < len(stems(keyEnd(key))) && slices.ContainsFunc(stemsOf(w), isForeign)
 }
 
 // prune keeps the witnesses that are named after the option, if there are any. It drops a field that is only another name
@@ -68,7 +78,9 @@ func prune(key string, witnesses []evidence.Witness) []evidence.Witness {
 		isRaised := lowerBound.MatchString(key) && !slices.Contains(stems(witness.FieldName(w.Field)), "min")
 		// A switch has so few values that much else follows it, so only its best names count.
 		isOutnamed := sharedWords(key, w) < min(most, 1) || (w.Means != nil && sharedWords(key, w) < most)
-		return gauge.MatchString(w.Field) || isRaised || isOutnamed
+		// A switch may turn another feature off, whose field then follows it the wrong way round.
+		isTurnedOff := cmp.Or(w.Means["false"], w.Means["FALSE"]) == "true" && namesAnother(key, w)
+		return gauge.MatchString(w.Field) || isRaised || isOutnamed || isTurnedOff
 	})
 	return slices.DeleteFunc(slices.Clone(kept), func(w evidence.Witness) bool {
 		_, inner, isInner := strings.Cut(w.Field, "/")
