@@ -57,7 +57,7 @@ func (f *baselineFlags) applyBaseline(c *cobra.Command, report *reports.Report) 
 		if err := renameio.WriteFile(f.baselineFile, f.accepted.Text(), 0o644, renameio.WithTempDir(filepath.Dir(f.baselineFile))); err != nil {
 			return err
 		}
-		c.PrintErrf("%s now accepts %s.\n", f.baselineFile, reports.Plural(len(f.accepted), "problem"))
+		c.PrintErrf("%s now accepts %s.\n", f.baselineFile, reports.Plural(f.accepted.Problems(), "problem"))
 	}
 	report.Findings = f.accepted.Apply(report.Findings)
 	return nil

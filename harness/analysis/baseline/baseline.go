@@ -20,9 +20,9 @@ import (
 // MaxSize is the limit for a baseline, in bytes.
 const MaxSize = 1 << 20
 
-const heading = "# Problems that flinklab accepts: a kind and a key on each line. A comment after the key is kept.\n"
+const heading = "# Problems that flinklab accepts: a kind and a key on each line. Comments are kept.\n"
 
-// Baseline gives, for the kind and key of each accepted problem, the comment on its line.
+// Baseline gives, for the kind and key of each accepted problem, the comment on its line. Comments on lines of their own are under the empty key.
 type Baseline map[string]string
 
 var entryLine = regexp.MustCompile(`^([a-z]+(?:-[a-z]+)*)[ \t]+([^\s:=#][^#]*?)\s*(#.*)?$`)
@@ -49,7 +49,9 @@ func Read(path string) (Baseline, error) {
 		line = strings.TrimSpace(line)
 		match := entryLine.FindStringSubmatch(line)
 		switch {
-		case line == "" || line[0] == '#':
+		case line == "" || line+"\n" == heading:
+		case line[0] == '#':
+			accepted[""] += line + "\n"
 		case match == nil || !slices.Contains(kinds, match[1]):
 			return nil, fmt.Errorf("%s:%d: a line of a baseline is a kind of problem and a key, as in \"dropped taskmanager.numberOfTaskSlots\"", path, i+1)
 		default:
@@ -77,12 +79,23 @@ func entryOf(f verdict.Finding) string {
 // Updated accepts just the findings that fail a check. Those that were accepted before keep their comments.
 func (b Baseline) Updated(findings []verdict.Finding) Baseline {
 	updated := Baseline{}
+	if b[""] != "" {
+		updated[""] = b[""]
+	}
 	for _, f := range findings {
 		if f.Fails() {
 			updated[entryOf(f)] = b[entryOf(f)]
 		}
 	}
 	return updated
+}
+
+// Problems counts the entries.
+func (b Baseline) Problems() int {
+	if b[""] != "" {
+		return len(b) - 1
+	}
+	return len(b)
 }
 
 // Text is the baseline as a file.

@@ -40,10 +40,10 @@ func TestAProblemIsAcceptedByKindAndKey(t *testing.T) {
 }
 
 func TestWritingKeepsCommentsAndDropsWhatIsFixed(t *testing.T) {
-	accepted, err := read(t, "dropped a.b  # until March\nremoved c.d\n")
+	accepted, err := read(t, "# Ask the platform team.\ndropped a.b  # until March\nremoved c.d\n")
 	require.NoError(t, err)
 	text := string(accepted.Updated([]verdict.Finding{problem("dropped", "a.b", "")}).Text())
-	assert.Contains(t, text, "dropped a.b  # until March\n")
+	assert.Contains(t, text, "\n# Ask the platform team.\ndropped a.b  # until March\n")
 	assert.NotContains(t, text, "c.d")
 }
 
