@@ -164,7 +164,7 @@ func disagreement(t *testing.T, root, text string) (problem string, found Script
 	require.NoError(t, ctx.Err(), "this script does not end:\n%s", text)
 	recorded, err := os.ReadFile(log)
 	require.NoError(t, err)
-	found, err = Read(file, map[string]string{"ROOT": root, "@": "one two"})
+	found, err = Parse(file, []byte(text), map[string]string{"ROOT": root, "@": "one two"})
 	if err != nil {
 		return err.Error(), found
 	}

@@ -61,17 +61,8 @@ func (c Command) Texts() []string {
 	return texts
 }
 
-// Read finds the commands in the script at path. vars supplies unknown parts, each under its Part.Name.
+// Parse finds the commands in the script at path, and reads the files that it sources. vars supplies unknown parts, each under its Part.Name.
 // It also gives variables that the script does not set, and its arguments as "1", "2" or "@".
-func Read(path string, vars map[string]string) (Script, error) {
-	content, err := readFile(path)
-	if err != nil {
-		return Script{}, err
-	}
-	return Parse(path, content, vars)
-}
-
-// Parse is Read for a script whose content is at hand. It still reads the files that the script sources.
 func Parse(path string, content []byte, vars map[string]string) (Script, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {

@@ -151,7 +151,9 @@ func TestSourcesFilesAndRunsNothing(t *testing.T) {
 	require.NoError(t, os.WriteFile(env, []byte("\nP=7\nreturn\nP=8"), 0o600))
 	require.NoError(t, os.WriteFile(script, []byte(`. "$(dirname "$0")/my env.sh"; source gone.sh; source .
 touch `+dir+`/a; echo >`+dir+`/b; flink run -p $P $(touch `+dir+`/c)`), 0o600))
-	found, err := Read(script, nil)
+	content, err := os.ReadFile(script)
+	require.NoError(t, err)
+	found, err := Parse(script, content, nil)
 	require.NoError(t, err)
 	require.Len(t, found.Commands, 1)
 	assert.Equal(t, "7", found.Commands[0].Args[2].Text())
