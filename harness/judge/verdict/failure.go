@@ -93,7 +93,9 @@ func (j *Judge) judgeUserFailure(run *Run, c experiment.Case, s SubmissionEviden
 	standIn := slices.IndexFunc(c.StandIns, func(v experiment.Value) bool {
 		return slices.Contains(search.keys, v.Key) || (v.IsDistinctive() && strings.Contains(run.Cause.Messages, v.Text))
 	})
-	inUsersCode := !c.Setup.Job().Scripted && trace.MainClass != "" && s.Record.JobID == ""
+	// Under the operator, Flink lists a failed job in place of one that the main method never submitted.
+	hasNoJob := s.Record.JobID == "" || run.Cause.Log == evidence.JobExceptions && run.Cause.Says("The main method caused an error")
+	inUsersCode := !c.Setup.Job().Scripted && trace.MainClass != "" && hasNoJob
 	target, _ := s.OtherTarget()
 	switch {
 	case (target != "" || strings.Contains(run.Cause.Messages, "No ExecutorFactory found")) && run.Refusal != nil:
