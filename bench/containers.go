@@ -31,7 +31,7 @@ spec:
   flinkConfiguration: {taskmanager.numberOfTaskSlots: "4"}
   jobManager: {resource: {memory: 1600m}}
   taskManager: {resource: {memory: 2g}}
-  job: {jarURI: "local:///job.jar"}
+  job: {jarURI: "local:///job.jar", parallelism: 1}
 `,
 }
 
@@ -81,9 +81,10 @@ func unset(variable string) string {
 	return variable + " is not set"
 }
 
+// warmExplain is strict, since a refusal would be quick too.
 func (b *bench) warmExplain(args []string) (cost, error) {
 	run := func() (cost, error) {
-		return b.flinklab(append([]string{"explain", "--runtime", "docker", "--out", b.newFolder("explain")}, args...)...)
+		return b.flinklab(append([]string{"explain", "--strict", "--runtime", "docker", "--out", b.newFolder("explain")}, args...)...)
 	}
 	if _, err := run(); err != nil { // warms the cache
 		return cost{}, err
