@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"flinklab/harness/model/experiment"
 	"flinklab/harness/run/sandbox/sandboxtest"
 )
 
@@ -57,7 +58,7 @@ func (b *bench) containers() error {
 		{
 			"A FlinkDeployment, against a `kubernetes-application` one", "2.5 times", unset(sandboxtest.OperatorVariable),
 			[]string{"-f", filepath.Join(dir, "deployment.yaml"), "--flink", flink, "--kubernetes-operator", operator},
-			append([]string{"--mode", "kubernetes-application"}, append(conf, "--", "run-application", "-Dkubernetes.cluster-id=orders", "local:///job.jar")...),
+			append([]string{"--mode", string(experiment.ModeWith(experiment.KubernetesOperator, false))}, append(conf, "--", "run-application", "-Dkubernetes.cluster-id=orders", "local:///job.jar")...),
 		},
 	} {
 		if pair.lacks != "" {

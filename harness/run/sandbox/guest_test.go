@@ -11,7 +11,7 @@ import (
 	"flinklab/harness/run/sandbox/sandboxtest"
 )
 
-func TestAGuestHasItsOwnFilesAndTheSandboxsLoopback(t *testing.T) {
+func TestDockerGuestHasItsOwnFilesAndTheSandboxsLoopback(t *testing.T) {
 	sandboxtest.NeedDocker(t)
 	const image = "flinklab-base"
 	ctx := t.Context()
