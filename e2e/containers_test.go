@@ -46,6 +46,21 @@ func TestContainerCases(t *testing.T) {
 	}
 }
 
+func TestAnImagesJavaUsesAnArchiveOfItsOwn(t *testing.T) {
+	dir := t.TempDir()
+	// With -Xshare:on, a JVM refuses to start if its archive does not fit.
+	write(t, dir, "own.yaml", "name: own\nmode: standalone\nlayers: {properties: {env.java.opts.jobmanager: -Xshare:on, parallelism.default: 3}}\nexpect: {parallelism.default: properties}\n")
+	flinklab(t, dir, "run", "own.yaml", "--flink", "image:"+testImage(t), "--runtime", "docker", "--out", "out").exits(t, 0)
+
+	logs, err := filepath.Glob(filepath.Join(dir, "out", "*", "logs", "jobmanager.log"))
+	require.NoError(t, err)
+	require.NotEmpty(t, logs)
+	log, err := os.ReadFile(logs[0])
+	require.NoError(t, err)
+	assert.Contains(t, string(log), "-Xshare:on")
+	assert.Regexp(t, `-XX:SharedArchiveFile=\S+/archive-image-flink/`, string(log))
+}
+
 // testImage has the default Flink, and an entrypoint of the tests' own.
 func testImage(t *testing.T) string {
 	t.Helper()

@@ -19,6 +19,7 @@ const (
 	CatalogueClass  = "flinklab.tools.Catalogue"
 	AskClass        = "flinklab.ask.Ask"
 	AgentClass      = "flinklab.tracer.Agent"
+	WarmupClass     = "flinklab.warmup.Warmup"
 	MiniYARNClass   = "flinklab.yarn.MiniYarn"
 	YARNWarmupClass = "flinklab.yarn.YarnWarmup"
 )

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -111,7 +112,7 @@ func (w Workshop) Make(ctx context.Context, k *Kit, kind, title string, inputs [
 		if err := box.Write(ctx, sandbox.File{Path: classesDir + "/.keep"}, sandbox.File{Path: resultsDir + "/.keep"}); err != nil {
 			return err
 		}
-		return build(Bench{ctx: ctx, box: box, jdk: k.Runtime.JDK(), dir: dir})
+		return build(Bench{ctx: ctx, box: box, java: box, jdk: k.Runtime.JDK(), dir: dir})
 	})
 }
 
@@ -122,10 +123,11 @@ const (
 
 // Bench is a sandbox in which one cache entry is made.
 type Bench struct {
-	ctx context.Context
-	box sandbox.Sandbox
-	jdk sandbox.JDK
-	dir string
+	ctx  context.Context
+	box  sandbox.Sandbox
+	java sandbox.Executor // where Java runs
+	jdk  sandbox.JDK
+	dir  string
 }
 
 // Write creates files in the sandbox.
@@ -133,7 +135,7 @@ func (b Bench) Write(files ...sandbox.File) error { return b.box.Write(b.ctx, fi
 
 // SaveOutput runs a program, and keeps what it prints in a file of the cache entry.
 func (b Bench) SaveOutput(name string, args ...string) error {
-	output, err := b.output(args...)
+	output, err := b.output(b.box, args...)
 	if err != nil {
 		return err
 	}
@@ -141,23 +143,26 @@ func (b Bench) SaveOutput(name string, args ...string) error {
 }
 
 func (b Bench) run(args ...string) error {
-	_, err := b.output(args...)
+	_, err := b.output(b.box, args...)
 	return err
 }
 
-func (b Bench) output(args ...string) ([]byte, error) {
+var errExited = errors.New("exited")
+
+func (b Bench) output(in sandbox.Executor, args ...string) ([]byte, error) {
 	var output bytes.Buffer
-	code, err := b.box.Exec(b.ctx, sandbox.Command{Args: args, Stdout: &output, Stderr: &output})
+	code, err := in.Exec(b.ctx, sandbox.Command{Args: args, Stdout: &output, Stderr: &output})
 	if err == nil && code != 0 {
 		const shown = 3000
-		return nil, fmt.Errorf("%s exited with code %d:\n%s", filepath.Base(args[0]), code, output.Bytes()[max(0, output.Len()-shown):])
+		return nil, fmt.Errorf("%s %w with code %d:\n%s", filepath.Base(args[0]), errExited, code, output.Bytes()[max(0, output.Len()-shown):])
 	}
 	return output.Bytes(), err
 }
 
 // Java runs a JVM to its end.
 func (b Bench) Java(args ...string) error {
-	return b.run(append([]string{b.jdk.Home + "/bin/java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"}, args...)...)
+	_, err := b.output(b.java, append([]string{b.jdk.Home + "/bin/java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"}, args...)...)
+	return err
 }
 
 func (b Bench) writeSources(packages ...string) ([]string, error) {

@@ -8,10 +8,10 @@ declare -A archives
 . "${0%/bin/java}/settings"
 export PATH=${python_bin:+$python_bin:}$PATH
 
-# In a container from an image, that image's Java runs. It may be of any version.
+# In a container from an image, that image's Java runs. It may be of any version, and passes over an archive that does not fit it.
 if [[ -n ${FLINKLAB_IMAGE_JAVA-} ]]; then
-  real=$(readlink -f "$(command -v "$FLINKLAB_IMAGE_JAVA")") tuning=("${any_jvm_tuning[@]}") archives=()
-  [[ -e ${real%/bin/java}/lib/modules ]] || flags=()
+  real=$(readlink -f "$(command -v "$FLINKLAB_IMAGE_JAVA")") tuning=("${any_jvm_tuning[@]}")
+  [[ -e ${real%/bin/java}/lib/modules ]] || flags=() archives=() # Java 8 takes neither.
 fi
 
 # Sets "fitted" to these options, less those with which a JVM would not start in the sandbox, and with a place for what it writes.
@@ -53,7 +53,7 @@ for ((i = 0; i < ${#args[@]}; i++)); do
 done
 [[ -n $role ]] || exec "$real" "$@"
 
-added=() archive=${archives[$role]-}
+added=() archive=${archives[${FLINKLAB_IMAGE_JAVA:+image-}$role]-}
 if ((${#tuning[@]})); then
   added+=("${tuning[@]}" "${collector[@]}" ${archive:+"-XX:SharedArchiveFile=$archive"})
 fi

@@ -3,6 +3,7 @@ package cluster
 import (
 	_ "embed"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -83,10 +84,14 @@ func (r *Recipe) wrapperFiles(mostHeap int64) []sandbox.File {
 		setList("any_jvm_tuning", anyJVMTuning)
 		setList("tuning", r.JVMTuning())
 		setList("collector", GarbageCollector)
-		for _, role := range []experiment.Role{experiment.Client, experiment.Session, experiment.JobManager, experiment.TaskManager} {
-			set("archives["+string(role)+"]", r.archive(role))
+		inImage := r.archives(true)
+		for _, role := range slices.Sorted(maps.Keys(inImage)) {
+			set("archives[image-"+string(role)+"]", ImageArchiveDir+inImage[role])
 		}
-		set("archives[launcher]", r.Kit.Archives[kit.LauncherArchive])
+		inSandbox := r.archives(false)
+		for _, role := range slices.Sorted(maps.Keys(inSandbox)) {
+			set("archives["+string(role)+"]", inSandbox[role])
+		}
 		// A user's jar may hold other versions of Flink's classes, and then the order of the class path counts.
 		if r.job.Scripted && !r.needsOwnLib() {
 			set("archived_classpath", strings.Join(slices.Concat(r.Kit.FlinkClasspath(), r.Kit.Addons[r.Setup.Mode.Spec().Platform.Name].Classpath), ":"))
@@ -107,10 +112,28 @@ func (r *Recipe) ModuleFlags() []string {
 	return r.Kit.ModuleFlags()
 }
 
-// archive is the class-data archive for a role, if there is one. Only the process that runs the job's main method plans SQL.
-func (r *Recipe) archive(role experiment.Role) string {
+// archives are the class-data archives that were made, by the role that java.sh gives a JVM. Only the process that runs the job's main method plans SQL.
+func (r *Recipe) archives(inImage bool) map[experiment.Role]string {
 	spec := r.Setup.Mode.Spec()
-	return r.Kit.Archive(kit.Use{Platform: spec.Platform.Name, SQL: r.Setup.TestJob == experiment.SQLJob && role == spec.MainIn})
+	found := map[experiment.Role]string{"launcher": r.Kit.LauncherArchive(kit.Use{InImage: inImage})}
+	for _, role := range []experiment.Role{experiment.Client, experiment.Session, experiment.JobManager, experiment.TaskManager} {
+		found[role] = r.Kit.Archive(kit.Use{Platform: spec.Platform.Name, SQL: r.Setup.TestJob == experiment.SQLJob && role == spec.MainIn, InImage: inImage})
+	}
+	maps.DeleteFunc(found, func(_ experiment.Role, file string) bool { return file == "" })
+	return found
+}
+
+// ImageArchiveDir takes copies of ImageArchives, each below its own path.
+const ImageArchiveDir = sandbox.Work + "/archives"
+
+// ImageArchives are the class-data archives that containers from Flink's image may need, as the sandbox sees them.
+func (r *Recipe) ImageArchives() []string {
+	platform := r.Setup.Mode.Spec().Platform.Name
+	files := []string{r.Kit.LauncherArchive(kit.Use{InImage: true})}
+	for _, sql := range []bool{false, true} { // A later submission may share the sandbox.
+		files = append(files, r.Kit.Archive(kit.Use{Platform: platform, SQL: sql, InImage: true}))
+	}
+	return slices.DeleteFunc(files, func(file string) bool { return file == "" })
 }
 
 // tuning lists, for the record, what the harness changed outside Flink's configuration.
@@ -130,7 +153,7 @@ func (r *Recipe) tuning() []string {
 	if r.withoutPlugins() {
 		changes = append(changes, "Flink: no plugins")
 	}
-	if r.archive(experiment.JobManager) != "" && !r.Setup.Deployment.FromImage {
+	if r.archives(r.Setup.Deployment.FromImage)[experiment.JobManager] != "" {
 		changes = append(changes, "JVM: class-data archives")
 	}
 	return append(changes, r.Tuning...)

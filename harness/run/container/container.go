@@ -48,6 +48,7 @@ type Runner struct {
 	life   context.Context
 	box    sandbox.Sandbox
 	recipe *cluster.Recipe
+	store  func() (sandbox.Sandbox, error) // of the volumes of containers from images
 
 	// filling is held while volumes are written, since containers may share them.
 	filling sync.Mutex
@@ -61,7 +62,12 @@ type Runner struct {
 
 // NewRunner makes a runner whose containers end with life.
 func NewRunner(life context.Context, box sandbox.Sandbox, r *cluster.Recipe) *Runner {
-	return &Runner{life: life, box: box, recipe: r, volumes: map[string]string{}}
+	runner := &Runner{life: life, box: box, recipe: r, volumes: map[string]string{}}
+	if r.Setup.Deployment.FromImage {
+		runner.store = sync.OnceValues(runner.prepareForImages)
+		go func() { _, _ = runner.store() }() // The first container waits for it, and gets the error.
+	}
+	return runner
 }
 
 // Note tells of something in a container that cannot be honoured.
@@ -176,14 +182,4 @@ func (r *Runner) shellIn(box sandbox.Executor, script string, args ...string) er
 		return errors.New(strings.TrimSpace(output.String()))
 	}
 	return err
-}
-
-// valueOf is the last value of a variable.
-func valueOf(name string, env []string) (value string) {
-	for _, pair := range env {
-		if found, is := strings.CutPrefix(pair, name+"="); is {
-			value = found
-		}
-	}
-	return value
 }

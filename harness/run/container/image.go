@@ -6,34 +6,44 @@ import (
 	"path"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/cluster"
 	"flinklab/harness/run/sandbox"
 )
 
-func (c *Container) createFromImage() (err error) {
-	r := c.runner
+// prepareForImages starts the store, and meanwhile copies the class-data archives to where every container sees them.
+func (r *Runner) prepareForImages() (store sandbox.Sandbox, err error) {
 	host, canJoin := r.box.(sandbox.Host)
 	if !canJoin {
-		return errors.New("only the runtime docker can start a container from an image")
+		return nil, sandbox.ErrNoGuests
+	}
+	var copying errgroup.Group
+	if archives := r.recipe.ImageArchives(); len(archives) > 0 {
+		copying.Go(func() error {
+			return r.Shell(`mkdir -p "$1" && cp --parents -t "$@"`, append([]string{cluster.ImageArchiveDir}, archives...)...)
+		})
+	}
+	store, err = host.Store(r.life)
+	return store, errors.Join(err, copying.Wait())
+}
+
+func (c *Container) createFromImage() error {
+	r := c.runner
+	store, err := r.store()
+	if err != nil {
+		return err
 	}
 	name := cmp.Or(c.spec.Image, r.recipe.Kit.Flink.Image)
 	if c.image, err = sandbox.FindImage(r.life, name); err != nil {
 		return err
 	}
 	env := slices.Concat(c.image.Env, c.spec.Env)
-	c.home, c.image.Dir = path.Clean(cmp.Or(valueOf("FLINK_HOME", env), kit.FlinkHome)), cmp.Or(c.spec.Dir, c.image.Dir, "/")
-	java := "java"
-	if home := valueOf("JAVA_HOME", env); home != "" {
-		java = home + "/bin/java"
-	}
-	c.own = []string{"JAVA_HOME=" + cluster.JavaHome, "FLINKLAB_IMAGE_JAVA=" + java} // java.sh reads the second
+	c.home, c.image.Dir = path.Clean(cmp.Or(sandbox.ValueOf("FLINK_HOME", env), kit.FlinkHome)), cmp.Or(c.spec.Dir, c.image.Dir, "/")
+	c.own = []string{"JAVA_HOME=" + cluster.JavaHome, "FLINKLAB_IMAGE_JAVA=" + sandbox.JavaIn(env)} // java.sh reads the second
 
-	store, err := host.Store(r.life)
-	if err != nil {
-		return err
-	}
 	mounts := slices.Concat(c.spec.Mounts, c.jarMounts(), r.harnessMounts())
 	sources, err := r.fill(store, mounts)
 	if err != nil {
@@ -49,7 +59,7 @@ func (c *Container) createFromImage() (err error) {
 			binds = append(binds, sandbox.Bind{Source: sources[i], Target: target, ReadOnly: mount.ReadOnly})
 		}
 	}
-	guest, err := host.Join(r.life, name, cmp.Or(c.spec.User, c.image.User), binds)
+	guest, err := r.box.(sandbox.Host).Join(r.life, name, cmp.Or(c.spec.User, c.image.User), binds)
 	if err != nil {
 		return err
 	}

@@ -115,7 +115,7 @@ func (c *Container) createInSandbox() error {
 func (c *Container) noteVariables() {
 	for _, pair := range c.spec.Env {
 		name, value, _ := strings.Cut(pair, "=")
-		if own := valueOf(name, c.own); own != "" && own != value {
+		if own := sandbox.ValueOf(name, c.own); own != "" && own != value {
 			c.runner.Note("the sandbox has its own %s, in place of the container's", name)
 		}
 		if standin.IsForEntrypoint(name) && c.runner.recipe.Setup.Deployment.Tool == "" { // A user's own files have such a line already.

@@ -93,9 +93,8 @@ func (l *Lab) equip(ctx context.Context, k *kit.Kit, cases []experiment.Case) er
 		if platform := platforms.For(c.Setup); c.Skip == "" && !slices.Contains(used, platform) {
 			used = append(used, platform)
 		}
-		use := kit.Use{Platform: c.Setup.Mode.Spec().Platform.Name, SQL: c.Setup.TestJob == experiment.SQLJob}
-		// An archive fits only the sandbox's own Java, and an image has another.
-		if c.Skip == "" && !slices.Contains(uses, use) && !c.Setup.Deployment.FromImage {
+		use := kit.Use{Platform: c.Setup.Mode.Spec().Platform.Name, SQL: c.Setup.TestJob == experiment.SQLJob, InImage: c.Setup.Deployment.FromImage}
+		if c.Skip == "" && !slices.Contains(uses, use) {
 			uses = append(uses, use)
 		}
 	}

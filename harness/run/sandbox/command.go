@@ -48,6 +48,24 @@ func (c Command) completed(javaHome string) (Command, error) {
 	return c, nil
 }
 
+// ValueOf is the last value of a variable.
+func ValueOf(name string, env []string) (value string) {
+	for _, pair := range env {
+		if found, is := strings.CutPrefix(pair, name+"="); is {
+			value = found
+		}
+	}
+	return value
+}
+
+// JavaIn is the Java that Flink's scripts would run with these variables.
+func JavaIn(env []string) string {
+	if home := ValueOf("JAVA_HOME", env); home != "" {
+		return home + "/bin/java"
+	}
+	return "java"
+}
+
 // splitScratch splits a path into Work or /tmp, and its name below that.
 func splitScratch(name string) (top, below string, err error) {
 	clean := path.Clean(name)

@@ -24,6 +24,9 @@ type Host interface {
 	Join(ctx context.Context, image, user string, binds []Bind) (Sandbox, error)
 }
 
+// ErrNoGuests is the error for a sandbox that is no Host.
+var ErrNoGuests = errors.New("only the runtime docker can start a container from an image")
+
 // Bind shows a file or folder of the store in a guest.
 type Bind struct {
 	Source, Target string
@@ -59,6 +62,7 @@ func (g *guests) add(guest *dockerSandbox, err error) (*dockerSandbox, error) {
 }
 
 func (g *guests) close() error {
+	g.storeOnce.Do(func() { g.storeErr = ErrGone }) // This waits for a store that is starting.
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	g.closed = true

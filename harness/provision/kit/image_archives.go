@@ -1,0 +1,41 @@
+package kit
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"flinklab/harness/run/sandbox"
+)
+
+// dumpInImage makes an archive with the Java of Flink's image. It lists the classes and then dumps them, which Java 11 can do too.
+func (k *Kit) dumpInImage(b Bench, r Rehearsal) error {
+	host, canJoin := b.box.(sandbox.Host)
+	if !canJoin {
+		return sandbox.ErrNoGuests
+	}
+	image, err := sandbox.FindImage(b.ctx, k.Flink.Image)
+	if err != nil {
+		return err
+	}
+	guest, err := host.Join(b.ctx, k.Flink.Image, "", nil)
+	if err != nil {
+		return err
+	}
+	b.java = sandbox.ExecFunc(func(ctx context.Context, command sandbox.Command) (int, error) {
+		command.Args[0], command.Env = sandbox.JavaIn(image.Env), image.Env
+		return guest.Exec(ctx, command)
+	})
+	const list = rehearsalDir + "/loaded.txt"
+	err = r.Run(b, "-XX:DumpLoadedClassList="+list)
+	if err == nil {
+		err = b.Java("-Xshare:dump", "-XX:SharedClassListFile="+list, "-XX:SharedArchiveFile="+resultsDir+"/"+archiveFile, "-cp", strings.Join(r.classpath, ":"))
+	}
+	switch {
+	case errors.Is(err, errExited):
+		return nil // The empty result is cached, since the same image would fail again.
+	case err != nil:
+		return err
+	}
+	return b.saveResults()
+}
