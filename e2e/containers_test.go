@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"flinklab/harness/judge/verdict"
+	"flinklab/harness/model/setting"
 	"flinklab/harness/run/sandbox/sandboxtest"
 )
 
@@ -81,15 +82,22 @@ func given(t *testing.T, variable string) string {
 	return os.Getenv(variable)
 }
 
+// containerLayers need an image or the operator.
+var containerLayers = []setting.Layer{setting.Properties, setting.Manifest, setting.ManifestConfig, setting.OperatorDefaults}
+
 func TestTheSuiteContainers(t *testing.T) {
 	slow(t)
 	sandboxtest.NeedKubernetes(t)
 	image, operator := given(t, sandboxtest.ImageVariable), given(t, sandboxtest.OperatorVariable)
 	runs := flinklab(t, t.TempDir(), "run", "containers", "--flink", "image:"+image, "--kubernetes-operator", operator, "--out", "out", "--format", "json").exits(t, 0).report(t).Runs
-	require.NotEmpty(t, runs)
+	var winners []setting.Layer
 	for _, run := range runs {
 		assert.Equal(t, verdict.Pass, run.Outcome, "%s: %s", run.ID, run.Reason)
+		for _, s := range run.Settings {
+			winners = append(winners, s.Winner)
+		}
 	}
+	assert.Subset(t, winners, containerLayers)
 }
 
 func TestWithoutAnImageItsScenariosDoNotPass(t *testing.T) {

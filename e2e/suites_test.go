@@ -43,9 +43,9 @@ func TestEveryModeAndLayer(t *testing.T) {
 			winners = append(winners, s.Winner)
 		}
 	}
-	// TestKubernetes has the rest, since a machine may lack its programs.
+	// TestKubernetes and TestTheSuiteContainers have the rest, since a machine may lack what they need.
 	assert.Subset(t, modes, experiment.ModesWhere(func(spec experiment.ModeSpec) bool { return !spec.Platform.HasPods }))
-	assert.Subset(t, append(winners, setting.PodTemplate), setting.Layers)
+	assert.Subset(t, slices.Concat(winners, []setting.Layer{setting.PodTemplate}, containerLayers), setting.Layers)
 }
 
 func TestPermutedValuesKeepTheirWinners(t *testing.T) {
