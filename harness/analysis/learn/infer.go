@@ -106,7 +106,7 @@ func (t Trial) follows(w evidence.Witness, pairs []pair) (candidate, bool) {
 	if pairs[0].held.Kind == evidence.Number {
 		for _, w.Factor = range factors[t.Type] {
 			if decodes() {
-				return candidate{w, numberBits(pairs, isNamedAfter(t.Key, w))}, true
+				return candidate{w, numberBits(pairs, nameRulesOutChance(t.Key, w))}, true
 			}
 		}
 		return candidate{}, false

@@ -11,7 +11,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strings"
 
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/witness"
@@ -237,7 +236,7 @@ func (o *option) bitsNeeded(c candidate) float64 {
 		return enough
 	}
 	bits := min(3+math.Ceil(math.Log2(float64(o.rivals))), enough)
-	if strings.HasSuffix(c.Field, "~") {
+	if canChange(c.Witness) {
 		bits = min(bits+2, enough)
 	}
 	return bits

@@ -110,17 +110,19 @@ func TestWhatALowerBoundHasRaisedIsNoWitness(t *testing.T) {
 }
 
 func TestASmallNumberThatMatchesByChanceIsNoWitness(t *testing.T) {
-	p := &pretended{}
-	p.add("fetch.retries", setting.Integer, "5")
-	p.list = func(value func(string) string) string {
-		if p.runs > 2 {
-			return line("Cache.segmentShift", "n31")
+	for key, field := range map[string]string{"fetch.retries": "Cache.segmentShift", "request.max-interval": "Summary.bytes/max~", "slots.max": "Summary.bytes/max~"} {
+		p := &pretended{}
+		p.add(key, setting.Integer, "5")
+		p.list = func(value func(string) string) string {
+			if p.runs > 2 {
+				return line(field, "n31")
+			}
+			return line(field, "n"+value(key))
 		}
-		return line("Cache.segmentShift", "n"+value("fetch.retries"))
+		learnt, err := p.learn(t)
+		require.NoError(t, err)
+		assert.Empty(t, learnt[key].Witnesses, key)
 	}
-	learnt, err := p.learn(t)
-	require.NoError(t, err)
-	assert.Empty(t, learnt["fetch.retries"].Witnesses)
 }
 
 func TestEachOfManySwitchesGetsItsOwnField(t *testing.T) {

@@ -46,6 +46,18 @@ func keyEnd(key string) string {
 
 func isNamedAfter(key string, w evidence.Witness) bool { return sharedWords(key, w) > 0 }
 
+// nameRulesOutChance asks more of a field that can change, since statistics have names such as "max" too.
+func nameRulesOutChance(key string, w evidence.Witness) bool {
+	if !canChange(w) {
+		return isNamedAfter(key, w)
+	}
+	end := stems(keyEnd(key))
+	return sharedWords(key, w) == len(end) && slices.ContainsFunc(end, func(stem string) bool { return stem != "min" && stem != "max" })
+}
+
+// canChange reports whether a field is not final.
+func canChange(w evidence.Witness) bool { return strings.HasSuffix(w.Field, "~") }
+
 // sharedWords counts the words from the end of a key that a field's name has. A name such as "enabled" is read with its class's.
 func sharedWords(key string, w evidence.Witness) int {
 	others := stemsOf(w)
