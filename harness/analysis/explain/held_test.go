@@ -30,6 +30,13 @@ func TestOnlyTheJobsOwnObjectMakesItsCodeTheWinner(t *testing.T) {
 	assert.False(t, finding.Fails())
 }
 
+func TestCodeThatHasTheFilesValueSharesTheCredit(t *testing.T) {
+	settings := edited(t, "held", "explain/snapshot.json", `"FALSE"`, `"TRUE"`).Runs[0].Settings
+	at := slices.IndexFunc(settings, func(s verdict.Setting) bool { return s.Key == "state.backend.incremental" })
+	require.GreaterOrEqual(t, at, 0)
+	assert.Equal(t, verdict.Tie, settings[at].Winner)
+}
+
 func TestFieldsThatDisagreeMakeNoProblem(t *testing.T) {
 	const first = "\"witness\": 0,\n   \"field\": \"DefaultHeartbeatMonitor.heartbeatTimeoutIntervalMs\",\n   \"process\": \"jobmanager-1\",\n   \"kind\": \"number\",\n   \"value\": "
 	finding := findingOn(t, edited(t, "held", "explain/snapshot.json", first+`"120000"`, first+`"5"`), "heartbeat.timeout")

@@ -82,8 +82,11 @@ func (r inputResult) explainLoss() {
 	case r.isHiddenByOperators():
 		r.notExercised("each vertex of the job has an operator with a value of its own, so the job does not show this one")
 	case r.wasAdjusted():
-		r.note(r.input, Adjusted, fmt.Sprintf("%s read it, but what was %s is %s: Flink worked that out from this and other settings",
-			roles(r.reads), s.Grade, r.observed()), s.Evidence...)
+		message := fmt.Sprintf("%s read it, but what was %s is %s", roles(r.reads), s.Grade, r.observed())
+		if s.Grade != verdict.Held { // A field does not show who put its value there.
+			message += ": Flink worked that out from this and other settings"
+		}
+		r.note(r.input, Adjusted, message, s.Evidence...)
 	case s.Winner == setting.Default && s.Grade == verdict.Read && !slices.ContainsFunc(r.lookups, witness.Event.Found) && r.reachedCluster():
 		r.notExercised("the cluster's configuration holds it, but nothing in this run read it from there")
 	default:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"flinklab/harness/judge/evidence"
@@ -27,7 +28,7 @@ func (d *decision) hold(seen *witness.Evidence) error {
 	if err != nil {
 		return err
 	}
-	h := holder{decision: d, kind: d.subject.Learnt[d.subject.Option.Key].Type, trace: trace, live: live, fromCode: fromCode}
+	h := holder{decision: d, kind: d.subject.Learnt[d.subject.Option.Key].Type, trace: trace, live: live, fromCode: fromCode, idle: seen.Record.Idle != ""}
 	if !h.isTelling() {
 		return nil
 	}
@@ -39,7 +40,7 @@ func (d *decision) hold(seen *witness.Evidence) error {
 	case h.disagrees():
 		d.Observed, d.Value = "", ""
 		return disagreement("the fields that follow this option disagree: " + h.describe())
-	case !h.agreesWithReads():
+	case !h.agreesWithReads(), h.Winner != setting.Default && len(h.handedOver(live[0].Value)) > 0:
 		h.decide()
 	}
 	return nil
@@ -51,6 +52,7 @@ type holder struct {
 	kind           setting.Type
 	trace          *witness.Trace
 	live, fromCode []witness.Holding
+	idle           bool // the tasks did not run
 }
 
 func (h holder) is(text, held string) bool { return witness.HeldCanonical(h.kind, text) == held }
@@ -84,6 +86,10 @@ func (h holder) isTelling() bool {
 		return false
 	case h.all(func(holding witness.Holding) bool { return len(h.handedOver(holding.Value)) > 0 }):
 		return true
+	case h.idle && h.lacksARole(): // The tasks might have got another value.
+		return false
+	case !h.all(isKnown) && h.readASpecialNumber():
+		return false
 	}
 	// A process that read another value, and has none of the fields, may well use that value.
 	// The client has no fields, but its read only serves the cluster if that never looks the key up by itself.
@@ -94,6 +100,21 @@ func (h holder) isTelling() bool {
 			return holding.Process == read.Process || h.is(read.Value, holding.Value)
 		})
 		return read.Found() && !isCovered && clusterLooks
+	})
+}
+
+// lacksARole reports whether some kind of process has witnesses, and none of them was found in it.
+func (h holder) lacksARole() bool {
+	return slices.ContainsFunc(h.subject.Learnt[h.subject.Option.Key].Witnesses, func(w evidence.Witness) bool {
+		return h.all(func(holding witness.Holding) bool { return witness.RoleOf(holding.Process) != w.Role })
+	})
+}
+
+// readASpecialNumber reports whether zero or less was read. No marker is like that, and Flink often holds another number for it.
+func (h holder) readASpecialNumber() bool {
+	return slices.ContainsFunc(h.trace.LastReads(h.subject.Keys), func(read witness.Event) bool {
+		number, err := strconv.ParseFloat(witness.HeldCanonical(h.kind, read.Value), 64)
+		return read.Found() && err == nil && number <= 0
 	})
 }
 
@@ -171,8 +192,8 @@ func (h holder) sourcesOfHeld(holding witness.Holding, fellBack bool) []int {
 	switch fromCode := h.handedOver(holding.Value); {
 	case h.subject.ByFields && len(given) > 0:
 		return append(given, byDefault...)
-	case len(fromCode) > 0:
-		return add(experiment.Value{Layer: setting.Setter, Key: h.subject.Option.Key, Text: text, Origin: fromCode[len(fromCode)-1].Origin})
+	case len(fromCode) > 0: // The code may have a value of its own, or may have taken it from a layer that gives the same.
+		return append(given, add(experiment.Value{Layer: setting.Setter, Key: h.subject.Option.Key, Text: text, Origin: fromCode[len(fromCode)-1].Origin})...)
 	case len(given) > 0:
 		return given
 	case len(byDefault) == 0 && fellBack:

@@ -54,6 +54,23 @@ func TestAnAbsentFieldProvesNothing(t *testing.T) {
 	}
 }
 
+func TestTheJobManagerAloneProvesNothingWhereNoTaskRan(t *testing.T) {
+	const inTaskManager = "\"taskmanager-1\",\n   \"kind\": \"number\""
+	r := copyOf(t, "held").replace(heldSnapshot, inTaskManager, `"taskmanager-1", "kind": "constant"`, -1)
+	assert.Equal(t, Held, r.cell("held", heartbeat).Grade)
+	assert.Equal(t, Read, r.replace("held-standalone/record.json", `"setup":`, `"idle": "its tasks wait for slots", "setup":`, 1).cell("held", heartbeat).Grade)
+}
+
+func TestAnotherNumberThatIsHeldForZeroProvesNothing(t *testing.T) {
+	r := copyOf(t, "held").replace(heldSnapshot, `"61000"`, `"9223372036854775807"`, -1)
+	for _, file := range []string{"run.json", "held-standalone/record.json", "held-standalone/trace/jobmanager-1.jsonl", "held-standalone/trace/taskmanager-1.jsonl"} {
+		r = r.replace(file, "61000", "0", -1)
+	}
+	cell := r.cell("held", heartbeat)
+	assert.Equal(t, "pass file 0", cell.brief())
+	assert.Equal(t, Read, cell.Grade)
+}
+
 func TestAWrongFieldInTheSavedWitnessesDoesNotPass(t *testing.T) {
 	for name, r := range map[string]recording{
 		"another option's": copyOf(t, "held").replace(heldWitnesses, "heartbeat.HeartbeatServicesImpl.heartbeatTimeout", "checkpoint.CheckpointCoordinator.minPauseBetweenCheckpoints", 1),
