@@ -49,8 +49,7 @@ func TestContainerCases(t *testing.T) {
 
 func TestAnImagesJavaUsesAnArchiveOfItsOwn(t *testing.T) {
 	dir := t.TempDir()
-	// With -Xshare:on, a JVM refuses to start if its archive does not fit.
-	write(t, dir, "own.yaml", "name: own\nmode: standalone\nlayers: {properties: {env.java.opts.jobmanager: -Xshare:on, parallelism.default: 3}}\nexpect: {parallelism.default: properties}\n")
+	write(t, dir, "own.yaml", "name: own\nmode: standalone\nlayers: {properties: {env.java.opts.jobmanager: -verbose:class, parallelism.default: 3}}\nexpect: {parallelism.default: properties}\n")
 	flinklab(t, dir, "run", "own.yaml", "--flink", "image:"+testImage(t), "--runtime", "docker", "--out", "out").exits(t, 0)
 
 	logs, err := filepath.Glob(filepath.Join(dir, "out", "*", "logs", "jobmanager.log"))
@@ -58,8 +57,7 @@ func TestAnImagesJavaUsesAnArchiveOfItsOwn(t *testing.T) {
 	require.NotEmpty(t, logs)
 	log, err := os.ReadFile(logs[0])
 	require.NoError(t, err)
-	assert.Contains(t, string(log), "-Xshare:on")
-	assert.Regexp(t, `-XX:SharedArchiveFile=\S+/archive-image-flink/`, string(log))
+	assert.True(t, strings.Contains(string(log), ".ClusterEntrypoint source: shared objects file"), "Flink's classes did not come from an archive")
 }
 
 // testImage has the default Flink, and an entrypoint of the tests' own.

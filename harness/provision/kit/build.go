@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -147,14 +146,12 @@ func (b Bench) run(args ...string) error {
 	return err
 }
 
-var errExited = errors.New("exited")
-
 func (b Bench) output(in sandbox.Executor, args ...string) ([]byte, error) {
 	var output bytes.Buffer
 	code, err := in.Exec(b.ctx, sandbox.Command{Args: args, Stdout: &output, Stderr: &output})
 	if err == nil && code != 0 {
 		const shown = 3000
-		return nil, fmt.Errorf("%s %w with code %d:\n%s", filepath.Base(args[0]), errExited, code, output.Bytes()[max(0, output.Len()-shown):])
+		return nil, fmt.Errorf("%s exited with code %d:\n%s", filepath.Base(args[0]), code, output.Bytes()[max(0, output.Len()-shown):])
 	}
 	return output.Bytes(), err
 }

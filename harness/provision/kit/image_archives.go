@@ -2,7 +2,6 @@ package kit
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"flinklab/harness/run/sandbox"
@@ -22,9 +21,13 @@ func (k *Kit) dumpInImage(b Bench, r Rehearsal) error {
 	if err != nil {
 		return err
 	}
+	refused := false
 	b.java = sandbox.ExecFunc(func(ctx context.Context, command sandbox.Command) (int, error) {
 		command.Args[0], command.Env = sandbox.JavaIn(image.Env), image.Env
-		return guest.Exec(ctx, command)
+		const firstOfSignals = 128
+		code, err := guest.Exec(ctx, command)
+		refused = code > 0 && code < firstOfSignals
+		return code, err
 	})
 	const list = rehearsalDir + "/loaded.txt"
 	err = r.Run(b, "-XX:DumpLoadedClassList="+list)
@@ -32,8 +35,8 @@ func (k *Kit) dumpInImage(b Bench, r Rehearsal) error {
 		err = b.Java("-Xshare:dump", "-XX:SharedClassListFile="+list, "-XX:SharedArchiveFile="+resultsDir+"/"+archiveFile, "-cp", strings.Join(r.classpath, ":"))
 	}
 	switch {
-	case errors.Is(err, errExited):
-		return nil // The empty result is cached, since the same image would fail again.
+	case refused:
+		return nil // The empty result is cached, since this Java would refuse again.
 	case err != nil:
 		return err
 	}

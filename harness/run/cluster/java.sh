@@ -42,6 +42,7 @@ args=("$@")
 for ((i = 0; i < ${#args[@]}; i++)); do
   case ${args[i]} in
     -XX:+Use*GC | -Xmn* | -XX:*New*=*) collector=() ;;
+    -Xshare:on) archives=() ;; # With this, an archive that does not fit would end the JVM.
     -Xmx*[0-9]) heap=${args[i]#-Xmx} ;;
     org.apache.flink.*.BashJavaUtils) role=launcher ;;
     org.apache.flink.*.CliFrontend | org.apache.flink.*.SqlClient | flinklab.job.*) role=client folder=/work/job ;;

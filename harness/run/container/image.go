@@ -2,11 +2,9 @@ package container
 
 import (
 	"cmp"
-	"errors"
 	"path"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/kit"
@@ -14,20 +12,21 @@ import (
 	"flinklab/harness/run/sandbox"
 )
 
+// archivesScript copies files below a folder, unless an earlier cluster of the sandbox has. It leaves no half of one.
+const archivesScript = `mkdir -p "$1" && cp -u --parents -t "$@" || rm -rf "$1"`
+
 // prepareForImages starts the store, and meanwhile copies the class-data archives to where every container sees them.
-func (r *Runner) prepareForImages() (store sandbox.Sandbox, err error) {
+func (r *Runner) prepareForImages() (sandbox.Sandbox, error) {
 	host, canJoin := r.box.(sandbox.Host)
 	if !canJoin {
 		return nil, sandbox.ErrNoGuests
 	}
-	var copying errgroup.Group
+	var copying sync.WaitGroup
+	defer copying.Wait()
 	if archives := r.recipe.ImageArchives(); len(archives) > 0 {
-		copying.Go(func() error {
-			return r.Shell(`mkdir -p "$1" && cp --parents -t "$@"`, append([]string{cluster.ImageArchiveDir}, archives...)...)
-		})
+		copying.Go(func() { _ = r.Shell(archivesScript, append([]string{cluster.ImageArchiveDir}, archives...)...) }) // They only save time.
 	}
-	store, err = host.Store(r.life)
-	return store, errors.Join(err, copying.Wait())
+	return host.Store(r.life)
 }
 
 func (c *Container) createFromImage() error {
