@@ -98,7 +98,8 @@ func (o *optionSurvey) learnRead(s verdict.Setting) {
 		o.cite(s.Evidence...)
 		o.learnReaders(s)
 		o.takeAway(winners...)
-	case len(o.row.Order) > 0 && s.Outcome == verdict.Skip:
+	case s.Outcome == verdict.Skip && (len(o.row.Order) > 0 || len(s.Parts) > 0):
+		o.cite(s.Evidence...)
 		o.close(verdict.SurveyUndecided, s.Reason)
 	case len(o.row.Order) > 0:
 		o.cite(s.Evidence[:len(s.Parts)]...)

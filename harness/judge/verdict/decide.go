@@ -32,8 +32,10 @@ func decide(subject witness.Subject, candidates []experiment.Value, seen *witnes
 		d.subject.Entry = nil
 	}
 	err := d.read(seen)
-	if err == nil && !subject.BySpelling {
-		err = d.hold(seen)
+	if _, disagrees := errors.AsType[disagreement](err); (err == nil || disagrees) && !subject.BySpelling {
+		if heldErr := d.hold(seen); heldErr != nil || d.Grade == Held {
+			err = heldErr
+		}
 	}
 	return d, err
 }

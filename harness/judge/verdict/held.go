@@ -13,7 +13,7 @@ import (
 	"flinklab/harness/model/setting"
 )
 
-// disagreement says that the fields of one process hold different values of an option.
+// disagreement says that one process holds or read different values of an option.
 type disagreement string
 
 func (d disagreement) Error() string { return string(d) }

@@ -71,6 +71,24 @@ func TestAnotherNumberThatIsHeldForZeroProvesNothing(t *testing.T) {
 	assert.Equal(t, Read, cell.Grade)
 }
 
+func TestTwoValuesThatOneMethodReadsAreLeftToTheFields(t *testing.T) {
+	const (
+		trace = "held-standalone/trace/taskmanager-1.jsonl"
+		read  = `{"event":"read","key":"heartbeat.timeout","by":"org.apache.flink.runtime.heartbeat.HeartbeatServices.fromConfiguration","value":`
+		put   = `{"event":"put","key":"heartbeat.timeout","value":"61000"}`
+	)
+	twice := func(between string) recording {
+		return copyOf(t, "held").replace(trace, read, read+`"62000"}`+between+read, 1)
+	}
+	cell := twice("").remove(heldSnapshot).cell("held", heartbeat)
+	assert.Equal(t, Inconclusive, cell.Outcome)
+	assert.Empty(t, cell.Winner)
+	assert.Equal(t, "HeartbeatServices read both 62000 and 61000, and the run does not show which it used", cell.Reason)
+
+	assert.Equal(t, "pass file 61000", twice("").cell("held", heartbeat).brief())
+	assert.Equal(t, "pass file 61000", twice(put).remove(heldSnapshot).cell("held", heartbeat).brief(), "the value has changed in between")
+}
+
 func TestAWrongFieldInTheSavedWitnessesDoesNotPass(t *testing.T) {
 	for name, r := range map[string]recording{
 		"another option's": copyOf(t, "held").replace(heldWitnesses, "heartbeat.HeartbeatServicesImpl.heartbeatTimeout", "checkpoint.CheckpointCoordinator.minPauseBetweenCheckpoints", 1),

@@ -45,6 +45,19 @@ func (d *decision) read(seen *witness.Evidence) error {
 		}
 	}
 	d.combineParts(certain, tied)
+	return d.checkTwins(reads, trace)
+}
+
+// checkTwins withdraws the winner where one method read two values in a row. Flink often fetches a fallback that it then drops.
+func (d *decision) checkTwins(reads []witness.Event, trace *witness.Trace) error {
+	for _, last := range reads {
+		twin, found := trace.Twin(last)
+		if found && twin.Value != last.Value && (d.subject.BySpelling || !d.subject.Equal(twin.Value, last.Value)) {
+			d.clearWinner()
+			d.Observed, d.Value = "", ""
+			return disagreement(fmt.Sprintf("%s read both %s and %s, and the run does not show which it used", witness.ClassOf(last.By), twin.Value, last.Value))
+		}
+	}
 	return nil
 }
 

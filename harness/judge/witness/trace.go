@@ -202,6 +202,17 @@ func (t *Trace) LastReads(keys []string) []Event {
 	return events
 }
 
+// Twin gives the read that the same method made of the key just before this one, with no write between them.
+// That method has looked into two configurations, and may use either value.
+func (t *Trace) Twin(read Event) (twin Event, found bool) {
+	for _, event := range slices.Concat(t.lookups[read.Key], t.puts[read.Key], t.Code) {
+		if event.Process == read.Process && event.Key == read.Key && event.order < read.order && event.order >= twin.order {
+			twin = event
+		}
+	}
+	return twin, twin.Found() && twin.By == read.By
+}
+
 // Puts lists where Flink's own code wrote one of the keys.
 func (t *Trace) Puts(keys ...string) []Event {
 	var events []Event
