@@ -24,6 +24,7 @@ type pretence struct {
 	variant  string           // the only one that reads it, if any
 	measured order
 	held     order // what a field of the JobManager holds
+	fallback order // what the same method reads next
 	respelt  bool  // a further process reads the value encoded anew
 }
 
@@ -83,6 +84,9 @@ func (f *fake) submit(c experiment.Case, folder evidence.Folder) {
 			}
 			if line, _ := json.Marshal(event); p.variant == "" || c.Scenario == scenarioPrefix+p.variant {
 				traces[process] += string(line) + "\n"
+			}
+			if text, found := strongest(c, option.Key, p.fallback); found {
+				traces[process] += fmt.Sprintf(`{"event":"read","key":%q,"value":%q,"by":"Reader.read"}`+"\n", option.Key, text)
 			}
 		}
 		if p.respelt {

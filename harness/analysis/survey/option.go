@@ -98,8 +98,11 @@ func (o *optionSurvey) learnRead(s verdict.Setting) {
 		o.cite(s.Evidence...)
 		o.learnReaders(s)
 		o.takeAway(winners...)
-	case s.Outcome == verdict.Skip && (len(o.row.Order) > 0 || len(s.Parts) > 0):
+	case s.Outcome == verdict.Skip && len(s.Parts) > 0: // One method read two layers.
 		o.cite(s.Evidence...)
+		o.row.Variant, o.row.Order = o.variant(), o.row.Order[:0]
+		o.close(verdict.SurveySplit, s.Reason)
+	case len(o.row.Order) > 0 && s.Outcome == verdict.Skip:
 		o.close(verdict.SurveyUndecided, s.Reason)
 	case len(o.row.Order) > 0:
 		o.cite(s.Evidence[:len(s.Parts)]...)

@@ -81,6 +81,7 @@ func TestWhatReadsShow(t *testing.T) {
 	f.add("is.split", setting.Boolean, "true", pretence{readers: map[string]order{"client": {code, cli}, "jobmanager": {session}, "taskmanager": {session}}})
 	f.add("is.respelt", setting.Duration, "200 ms", pretence{readers: map[string]order{"client": {client, code}}, respelt: true})
 	f.add("is.replaced", setting.Integer, "1", pretence{respelt: true})
+	f.add("with.fallback", setting.Integer, "1", pretence{readers: map[string]order{"taskmanager": {code}}, fallback: order{session}})
 	f.add("is.missed", setting.Integer, "1", inJobManager())
 	f.add("is.unread", setting.Integer, "1", pretence{})
 	f.add("in.batch", setting.Integer, "1", pretence{readers: map[string]order{"client": {cli}}, variant: batch})
@@ -89,11 +90,12 @@ func TestWhatReadsShow(t *testing.T) {
 	for key, want := range map[string]string{
 		"is.split":   "split code > cli in the client; session in the jobmanager, taskmanager",
 		"is.respelt": "ordered client-file > code > default", "in.batch": "ordered cli > default",
-		"is.replaced": "replaced", "is.missed": "unread", "is.unread": "unread", "free.text": "excluded",
+		"with.fallback": "split", "is.replaced": "replaced", "is.missed": "unread", "is.unread": "unread", "free.text": "excluded",
 	} {
 		assert.Equal(t, want, answer(rows[key]), key)
 	}
 	assert.Equal(t, batch, rows["in.batch"].Variant)
+	assert.Contains(t, rows["with.fallback"].Detail, "does not show which it used")
 	assert.Contains(t, rows["is.missed"].Detail, "no layer reaches")
 	for _, c := range f.manifest.Cases {
 		if c.Scenario != scenarioPrefix+checkpoints {

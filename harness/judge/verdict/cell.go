@@ -109,7 +109,7 @@ func (j *Judge) crossCheck(d *decision, c experiment.Case, watch experiment.Watc
 	}
 	traced := witness.Traced(watch.Key, j.artefacts[c.Flink].Catalogue)
 	byReads, err := decide(traced, traced.Given(c.Setup.Values), s.Evidence)
-	if isNotInUse(err) {
+	if _, disagrees := errors.AsType[disagreement](err); disagrees || isNotInUse(err) {
 		return nil
 	}
 	d.Reads = byReads.Parts
