@@ -118,6 +118,16 @@ func TestAReproFolderShowsTheFields(t *testing.T) {
 	assert.Regexp(t, `Runner-\d+\s+\S+heartbeatTimeoutIntervalMs\s+n61000`, followRepro(t, filepath.Join(dir, "out", run.Repro), run.Flink, "standalone"))
 }
 
+func TestTheReproFolderOfAJobsSavepointDirectory(t *testing.T) {
+	slow(t)
+	dir := t.TempDir()
+	run := flinklab(t, dir, "run", "savepoint-dir-of-a-job", "--flink", "1.20.5", "--runtime", "local", "--out", "out", "--format", "json").exits(t, 0).report(t).Runs[0]
+	require.Equal(t, verdict.Known, run.Outcome)
+	shown := followRepro(t, filepath.Join(dir, "out", run.Repro), run.Flink, "standalone")
+	assert.Contains(t, shown, `"event":"miss"`)
+	assert.NotContains(t, shown, `"event":"read"`)
+}
+
 func TestTheReproFolderOfForStsWriteBatchSize(t *testing.T) {
 	slow(t)
 	dir := t.TempDir()

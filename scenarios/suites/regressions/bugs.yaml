@@ -31,3 +31,12 @@ layers:
 expect:
   state.backend.type: file
   state.backend.forst.write-batch-size: file
+---
+name: savepoint-dir-of-a-job
+about: A job's savepoint directory is to count also where the job has a checkpoint directory.
+mode: standalone
+known: {flink: "<2", bug: savepoint-dir-of-a-job, winner: default}  # the storage that the client makes gets the cluster's configuration alone
+layers:
+  cli: {state.checkpoints.dir: "file:///tmp/checkpoints", state.savepoints.dir: "file:///tmp/savepoints"}
+expect:
+  state.savepoints.dir: cli
