@@ -103,7 +103,8 @@ func showReads(keys []string) (string, error) {
 		}
 		command += " -e " + pattern
 	}
-	return command + ` ./*.jsonl) || echo 'No process looked the key up.'`, nil
+	return command + ` ./*.jsonl) | tee "$out"/events || true
+grep -qE '"event":"(read|miss)"' "$out"/events || echo 'No process looked the key up.'`, nil
 }
 
 var portNumber = regexp.MustCompile(`\d+`)
