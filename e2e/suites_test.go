@@ -103,7 +103,9 @@ func TestDiffBetweenReleases(t *testing.T) {
 		}
 		return found
 	}
-	assert.ElementsMatch(t, []string{"FLINK-38770 9 8 measured", "FLINK-38704 9249 9333 measured", "both-files 6 9 measured"}, changes(1, "1.19.3", "2.3.0"))
+	assert.ElementsMatch(t, []string{
+		"FLINK-38770 9 8 measured", "FLINK-38704 9249 9333 measured", "both-files 6 9 measured", "savepoint-dir-of-a-job  file:///tmp/savepoints read",
+	}, changes(1, "1.19.3", "2.3.0"))
 	assert.Equal(t, []string{"FLINK-38704 9249 9333 measured"}, changes(1, "2.2.0", "2.2.1"))
 	assert.Empty(t, changes(0, "1.20.5", "1.20.5"))
 }
