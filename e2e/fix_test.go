@@ -106,6 +106,35 @@ env.java.opts.all: --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.
 	assert.Equal(t, []string{"removed security.ssl.enabled config.yaml:7"}, problems(t, check(t, dir, append(inputs, "--flink", "2.3.0")...).exits(t, 1).report(t)))
 }
 
+func TestAnUpgradeReplacesTheOldWayToAskForAJobsOwnCluster(t *testing.T) {
+	slow(t)
+	dir := t.TempDir()
+	write(t, dir, "config.yaml", smallCluster)
+	write(t, dir, "run.sh", "flink run -m yarn-cluster -ys 3 -d job.jar\n")
+	inputs := []string{"--conf", ".", "--script", "run.sh", "--no-snapshots"}
+	refused := explain(t, dir, 0, append(inputs, "--flink", "2.3.0")...)
+	assert.Equal(t, []string{"refused -m run.sh:1"}, problems(t, refused.Report))
+	require.NoError(t, os.RemoveAll(filepath.Join(dir, "out")))
+
+	report := flinklab(t, dir, append([]string{"upgrade", "--to", "2.3.0", "--runtime", "local", "--out", "out", "--format", "json"}, inputs...)...).exits(t, 1).report(t)
+	assert.ElementsMatch(t, []string{"refused -m run.sh:1", "dropped taskmanager.numberOfTaskSlots run.sh:1"}, problems(t, report))
+	assert.True(t, findingOn(t, report, "-m").Fix.Verified)
+	patch := applyPatch(t, dir)
+	assert.Contains(t, patch, "-t yarn-application")
+	assert.Contains(t, patch, "-Dtaskmanager.numberOfTaskSlots=3")
+}
+
+func TestARepairedLineIsNotVerifiedByAnotherValue(t *testing.T) {
+	slow(t)
+	dir := t.TempDir()
+	write(t, dir, "flink-conf.yaml", strings.Replace(smallCluster, "parallelism.default: 2", "parallelism.default:2", 1)+"state.backend.type: rockdb\n")
+	e := explain(t, dir, 0, "--conf", ".", "--fix", "--no-snapshots", "--", "run", "-p", "3", "job.jar")
+	assert.Equal(t, verdict.Fix{Text: "write rocksdb in place of rockdb", Verified: true, Detail: "rocksdb won with the test job"}, *findingOn(t, e.Report, "state.backend.type").Fix)
+	repair := findingOn(t, e.Report, "parallelism.default").Fix
+	assert.False(t, repair.Verified)
+	assert.Contains(t, repair.Detail, "the problem is gone")
+}
+
 func TestAnUpgradeThatBreaksNothing(t *testing.T) {
 	slow(t)
 	dir := t.TempDir()

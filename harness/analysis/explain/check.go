@@ -143,7 +143,7 @@ func (sub *submission) checkTarget(input Input, targets []string) {
 func (sub *submission) checkRepeated(i int) {
 	input := sub.inputs[i]
 	for _, later := range sub.inputs[i+1:] {
-		if input.Layer.IsFile() && input.Kind == "" && later.Kind == "" && later.Layer == input.Layer && later.Key == input.Key && slices.Equal(later.To, input.To) && sub.keepsLast(input) {
+		if input.Layer.IsFile() && input.Kind == "" && later.Kind == "" && later.Key == input.Key && later.isBeside(input) && sub.keepsLast(input) {
 			sub.reportIfLost(input, Overridden, "the key stands again at "+later.Origin+", and Flink keeps the last")
 			return
 		}

@@ -109,6 +109,7 @@ func (sub *submission) makeFindings() {
 		sub.checkValue(input)
 		sub.checkSplit(input)
 		switch {
+		case input.Kind == verdict.Refused: // The run's own ending says whether it was.
 		case sub.checkField(input):
 		case input.Kind != "" && (known || input.Kind != verdict.NotTested || !sub.looksLikeOption(input.Key)):
 			sub.reportOutsideRun(input)
@@ -120,6 +121,7 @@ func (sub *submission) makeFindings() {
 		sub.checkGrant(s)
 	}
 	sub.proposeFixes()
+	sub.hideUntestedMemory()
 	sub.hideDigests()
 }
 

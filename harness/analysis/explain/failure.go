@@ -13,11 +13,13 @@ import (
 
 var needsClass = regexp.MustCompile(`ClassNotFoundException|NoClassDefFoundError|Could not find any factory`)
 
+const supplyClass = "if your cluster has this class in its lib folder, give that jar with --lib"
+
 // explainEnding makes the findings on a submission that left no job to look at. The judge has found whose failure that is.
 func (sub *submission) explainEnding() {
 	run, advice := sub.run, ""
 	if needsClass.MatchString(run.Cause.Messages) {
-		advice = "if your cluster has this class in its lib folder, give that jar with --lib"
+		advice = supplyClass
 	}
 	switch run.Ending {
 	case verdict.LocalCluster:
@@ -48,7 +50,11 @@ func (sub *submission) explainEnding() {
 		}
 		for _, input := range sub.blamedInputs() {
 			input.Inferred = false
-			sub.problem(input, run.Ending, run.Cause.Root, run.Evidence...).Advice = advice
+			message := run.Cause.Root
+			if input.Kind == verdict.Refused {
+				message = input.Reason
+			}
+			sub.problem(input, run.Ending, message, run.Evidence...).Advice = advice
 			sub.causes[len(sub.causes)-1].remedies = remedies
 		}
 	}
@@ -68,6 +74,9 @@ func (sub *submission) blamedInputs() []Input {
 	}
 	if field, found := sub.fieldNamedBy(sub.run.Cause.Messages); found && len(blamed) == 0 {
 		return []Input{field}
+	}
+	if len(blamed) == 0 && sub.run.Ending == verdict.Refused {
+		blamed = only(sub.inputs, func(input Input) bool { return input.Kind == verdict.Refused })
 	}
 	if len(blamed) == 0 {
 		return []Input{{}}

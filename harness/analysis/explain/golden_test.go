@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -148,4 +149,21 @@ func TestAnotherFailureBlamesNoKey(t *testing.T) {
 	e := edited(t, "blame", "*keys-[2-9]/logs/taskmanager-1.log", "exceed configured", "are at odds with")
 	assert.Empty(t, kindsOf(e, "parallelism.default"))
 	assert.Equal(t, []string{verdict.Refused}, kindsOf(e, "taskmanager.memory.jvm-metaspace.size"))
+}
+
+func TestNoMemoryIsShownWhereASizeWasNotTested(t *testing.T) {
+	require.NotNil(t, load(t, recordings+"official-compose").Runs[0].TaskManager)
+	e := edited(t, "official-compose", evidence.ExplainFile, `"text": "2g",`, `"text": "2g", "kind": "not-tested",`)
+	assert.Nil(t, e.Runs[0].TaskManager)
+}
+
+func TestAMisspeltKeyIsDeletedOnlyIfItsOwnContainerHasTheRightOne(t *testing.T) {
+	fix := func(misspelt string) string {
+		e := edited(t, "official-compose", evidence.ExplainFile, "pipeline.name", misspelt)
+		at := slices.IndexFunc(e.Findings, func(f verdict.Finding) bool { return f.Key == misspelt && f.Kind == explain.UnknownKey })
+		require.GreaterOrEqual(t, at, 0)
+		return e.Findings[at].Fix.Text
+	}
+	assert.Equal(t, "rename it to parallelism.default", fix("paralelism.default"))
+	assert.Equal(t, "delete this line; execution.checkpointing.interval is set at compose.yaml:11", fix("execution.checkpointing.intervall"))
 }

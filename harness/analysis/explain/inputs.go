@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -36,11 +37,26 @@ func (sub *submission) addCodeInputs(values []witness.CodeValue) {
 
 func isProgramArgument(input Input) bool { return input.Kind == AfterJar || input.MayBeTheJobs }
 
+// isUntested reports whether the run lacked a value that Flink would have had.
+func (input Input) isUntested() bool {
+	return input.Kind == verdict.NotTested && !input.Partial && !input.MayBeTheJobs
+}
+
+// hideUntestedMemory leaves out the TaskManager's sizes if one of the user's was missing, since all the parts depend on each other.
+func (sub *submission) hideUntestedMemory() {
+	if slices.ContainsFunc(sub.inputs, func(input Input) bool {
+		option, _ := sub.catalogue.Lookup(input.Key)
+		return input.isUntested() && strings.HasPrefix(cmp.Or(option.Key, input.Key), "taskmanager.memory.")
+	}) {
+		sub.run.TaskManager = nil
+	}
+}
+
 // markRivalsOfUntested marks the rivals of a value that was not tested, since any of them might have lost to it.
 func (sub *submission) markRivalsOfUntested() {
 	untested := map[string]Input{}
 	for _, input := range sub.inputs {
-		if input.Kind == verdict.NotTested && !input.Partial && !input.MayBeTheJobs {
+		if input.isUntested() {
 			untested[sub.subjectOf(input).Name] = input
 		}
 	}
@@ -56,7 +72,7 @@ func (sub *submission) markRivalsOfUntested() {
 func (sub *submission) watches() []experiment.Watch {
 	done := map[string]bool{"": true, cmdline.KeyTarget: true}
 	for _, input := range sub.inputs {
-		if input.Kind == verdict.NotTested && !input.Partial && !input.MayBeTheJobs {
+		if input.isUntested() {
 			done[sub.subjectOf(input).Name] = true
 		}
 	}

@@ -95,7 +95,7 @@ func (sub *submission) remediesForUnknown(input Input) []Remedy {
 	case nearest == "" || input.IsArgument():
 		return []Remedy{removal(input)}
 	}
-	if at := slices.IndexFunc(sub.inputs, func(other Input) bool { return other.Key == nearest && other.Layer == input.Layer }); at >= 0 {
+	if at := slices.IndexFunc(sub.inputs, func(other Input) bool { return other.Key == nearest && other.isBeside(input) }); at >= 0 {
 		r := removal(input)
 		r.Text += fmt.Sprintf("; %s is set at %s", nearest, sub.inputs[at].Origin)
 		return []Remedy{r}
@@ -190,8 +190,7 @@ func remediesForLine(input Input) []Remedy {
 	}
 	r := Remedy{Text: text, Edits: []patch.Edit{{Op: patch.Repair, At: input.target()}}, Keys: []string{input.Key}}
 	if strings.Contains(input.Reason, "has no value") {
-		r = removal(input)
-		r.Text = "give the key a value, or delete the line"
+		r = removalOr(input, "give the key a value, or delete the line")
 	}
 	return []Remedy{r}
 }
@@ -212,9 +211,9 @@ func (sub *submission) remediesForFile(input Input) []Remedy {
 func (sub *submission) remediesForLoser(input Input) []Remedy {
 	r := removal(input)
 	if winner, found := sub.rivalOf(input); found && winner.Key == input.Key && !winner.Layer.IsPerOperator() {
-		r.Text += fmt.Sprintf("; to get %s, change %s", input.Text, placeName(winner.Origin))
+		r = removalOr(input, fmt.Sprintf("%s; to get %s, change %s", r.Text, input.Text, placeName(winner.Origin)))
 	} else if found {
-		r.Text += fmt.Sprintf("; if you meant it to count, take out %s (%s) instead", winner.Key, winner.Origin)
+		r = removalOr(input, fmt.Sprintf("%s; if you meant it to count, take out %s (%s) instead", r.Text, winner.Key, winner.Origin))
 	}
 	return []Remedy{r}
 }

@@ -62,6 +62,9 @@ func (r inputResult) whyLost() loss {
 		why := because(NeverRead, roles(r.lookups)+" looked the key up and never found this value; ")
 		parents := only(r.inputs, func(other Input) bool { return strings.HasPrefix(r.input.Key, other.Key+".") })
 		why.advice, why.remedies = r.adviceOnNesting(parents), r.unnesting(parents, r.input)
+		if why.advice != "" {
+			why.message += ". " + cannotNest
+		}
 		return why
 	}
 	return because(Overridden, "")

@@ -48,8 +48,12 @@ func (sub *submission) remediesForRefusal(f verdict.Finding, input Input) []Reme
 		return described(cmp.Or(f.Advice, "correct what Flink's message names; no setting of yours was found behind it"))
 	case input.Kind == IgnoredLine:
 		return remediesForLine(input)
+	case input.Kind == verdict.Refused:
+		return sub.asApplication(input)
 	case input.Key == cmdline.KeyTarget:
 		return sub.remediesForTarget(input)
+	case f.Advice == supplyClass && strings.HasSuffix(f.Message, ": "+input.Text) && !strings.Contains(input.Text, "."):
+		return sub.remediesForShortName(input)
 	case later >= 0 && strings.Contains(f.Message, "duplicate key"):
 		first, last := input, sub.inputs[later]
 		if lineOf(last) < lineOf(first) {
@@ -65,9 +69,38 @@ func (sub *submission) remediesForRefusal(f verdict.Finding, input Input) []Reme
 	case f.Advice != "":
 		return described(f.Advice)
 	}
+	return []Remedy{removalOr(input, "give it a value that fits Flink's message, or "+removal(input).Text)}
+}
+
+// remediesForShortName is for a word that Flink took for a class, as it does with a backend's name that it does not know.
+func (sub *submission) remediesForShortName(input Input) []Remedy {
+	var names []string
+	if entry := sub.subjectOf(input).Entry; entry != nil {
+		for _, sample := range entry.Survey {
+			names = append(names, sample.Values...)
+		}
+	}
+	if meant := suggest.Close(input.Text, names); meant != "" && meant != input.Text {
+		return []Remedy{Revalue(input, meant)}
+	}
+	return described("write a name that this Flink knows, or the whole name of a class")
+}
+
+// asApplication replaces an option that asked for a cluster of the job's own with the platform's application mode.
+func (sub *submission) asApplication(input Input) []Remedy {
+	target := applicationMode(sub.setup.Mode.Spec().Platform).Target
 	r := removal(input)
-	r.Text = "give it a value that fits Flink's message, or " + r.Text
+	r.Text = fmt.Sprintf("replace %s with -t %s", input.Written(), target)
+	r.Edits = append(r.Edits, patch.Edit{Op: patch.Add, Words: []string{"-t", target}})
 	return []Remedy{r}
+}
+
+func isApplication(spec experiment.ModeSpec) bool {
+	return spec.HasClient() && spec.MainIn == experiment.JobManager
+}
+
+func applicationMode(platform *experiment.Platform) experiment.ModeSpec {
+	return experiment.ModesWhere(func(spec experiment.ModeSpec) bool { return spec.Platform == platform && isApplication(spec) })[0].Spec()
 }
 
 func lineOf(input Input) int {
@@ -85,11 +118,8 @@ func (sub *submission) remediesForTarget(input Input) []Remedy {
 	}
 	flink := release.Release{Version: version}
 	meant := experiment.ModesWhere(func(spec experiment.ModeSpec) bool { return spec.HasClient() && spec.Target == target })[0].Spec()
-	isApplication := func(spec experiment.ModeSpec) bool {
-		return spec.Platform == meant.Platform && spec.HasClient() && spec.MainIn == experiment.JobManager
-	}
 	if flink.LacksMode(meant.Mode) != "" {
-		meant = experiment.ModesWhere(isApplication)[0].Spec()
+		meant = applicationMode(meant.Platform)
 	}
 	var r Remedy
 	var steps []string

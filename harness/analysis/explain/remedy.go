@@ -22,6 +22,8 @@ type Remedy struct {
 	InCode bool
 	// Untried says why a remedy has no edits, where that is not plain.
 	Untried string
+	// Tried says what the edits do, where Text offers more than one way.
+	Tried string
 }
 
 func described(text string) []Remedy { return []Remedy{{Text: text}} }
@@ -32,6 +34,11 @@ func (input Input) target() patch.Target {
 
 func (input Input) isInCode() bool {
 	return slices.Contains([]setting.Layer{setting.Code, setting.Setter, setting.Operator, setting.Table}, input.Layer)
+}
+
+// isBeside reports whether two inputs are given in the same way to the same processes.
+func (input Input) isBeside(other Input) bool {
+	return input.Layer == other.Layer && slices.Equal(input.To, other.To)
 }
 
 // IsArgument reports whether the input is a word of a command that stands for no key.
@@ -73,6 +80,13 @@ func removal(input Input) Remedy {
 	if !r.InCode {
 		r.Edits = []patch.Edit{{Op: patch.Remove, At: input.target()}}
 	}
+	return r
+}
+
+// removalOr is a removal whose text also offers a way that only the user can take.
+func removalOr(input Input, text string) Remedy {
+	r := removal(input)
+	r.Text, r.Tried = text, "the deletion"
 	return r
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"flinklab/harness/input/patch"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/judge/witness"
@@ -78,11 +79,11 @@ func (e Explanation) EffectOf(problem verdict.Finding, r Remedy) Effect {
 		return Effect{Detail: "the run with the fixes did not get far enough to show it"}
 	}
 	if len(r.Keys) == 0 {
-		return Effect{Works: true}
+		return Effect{Works: true, Detail: r.Tried}
 	}
 	var claim string
 	for _, key := range r.Keys {
-		s, counts := e.counts(key, r.Value)
+		s, counts := e.counts(key, r)
 		if !counts {
 			detail := "the problem is gone, but the run did not show the value being used"
 			if at := slices.IndexFunc(e.Findings, isAbout); at >= 0 {
@@ -95,11 +96,17 @@ func (e Explanation) EffectOf(problem verdict.Finding, r Remedy) Effect {
 	return Effect{Works: true, Detail: claim}
 }
 
-// counts finds the setting in which a value of the user's won under this key. An empty value stands for any.
-func (e Explanation) counts(key, value string) (verdict.Setting, bool) {
+// counts finds the setting in which a remedy's value won under this key. A value that is not known is told by the layer that was edited.
+func (e Explanation) counts(key string, r Remedy) (verdict.Setting, bool) {
 	subject := e.from.subject(key)
 	isValue := func(l verdict.LayerValue) bool {
-		return slices.Contains(subject.Keys, l.Key) && l.Layer != setting.Default && (value == "" || subject.Equal(l.Value, value))
+		if !slices.Contains(subject.Keys, l.Key) || l.Layer == setting.Default {
+			return false
+		}
+		if r.Value == "" {
+			return slices.ContainsFunc(r.Edits, func(edit patch.Edit) bool { return edit.At.Layer == l.Layer })
+		}
+		return subject.Equal(l.Value, r.Value)
 	}
 	for _, run := range e.Runs {
 		for _, s := range run.Settings {

@@ -125,8 +125,10 @@ func (sub *submission) adviceOnNesting(suspects []Input) string {
 	if len(edits) == 0 {
 		return ""
 	}
-	return "write " + strings.Join(edits, " and ") + ", since Flink cannot nest a key and those that start with it in one YAML file"
+	return "write " + strings.Join(edits, " and ") + ", since " + cannotNest
 }
+
+const cannotNest = "Flink cannot nest a key and those that start with it in one YAML file"
 
 func (sub *submission) nestedOldNames(suspects []Input) []Input {
 	return only(suspects, func(input Input) bool {

@@ -1,7 +1,9 @@
 package conffile
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -9,7 +11,9 @@ import (
 // Find lists the configuration files that a user means by a path: the file itself, or those in the folder.
 func Find(path string) ([]string, error) {
 	info, err := os.Stat(path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no file or folder %s", path)
+	} else if err != nil {
 		return nil, err
 	}
 	if !info.IsDir() {

@@ -180,6 +180,7 @@ func (b *builder) aimFlink(l *line, rest int) int {
 			b.leaveAddressUntested(address.Text)
 		}
 	}
+	b.addMissingSession(l.command)
 	l.dropOptions("a")
 	if b.runsPythonJob || b.jobInContainer {
 		return rest

@@ -17,7 +17,7 @@ const (
 	noJobCommand      = "No command submits a job, so one is submitted with no options."
 )
 
-var errNoInput = errors.New("there is nothing to explain: give --conf, --script, -f, or the arguments of bin/flink after --")
+var errNoInput = errors.New("there is no input: give --conf, --script, -f, or the arguments of bin/flink after --")
 
 // word is an argument, or the value of a variable.
 type word struct {

@@ -220,7 +220,7 @@ func TestBadInputIsRefusedWithoutAFlink(t *testing.T) {
 	files{"here.jar": "", "text.jar": "no zip", "none.sh": "echo\n", "class.sh": "flink run -c $C here.jar\n", "empty/x": ""}.lay(t)
 	run := strings.Fields("run here.jar")
 	for want, request := range map[string]intake.Request{
-		"nothing to explain":             {},
+		"there is no input":              {},
 		"submits to no cluster":          typed("run -t local x.jar"),
 		"must be run or run-application": typed("list"),
 		"absent.sql":                     typed("sql-client.sh -f absent.sql"),

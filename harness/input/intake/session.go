@@ -10,9 +10,11 @@ import (
 
 	"github.com/magiconair/properties"
 
+	"flinklab/harness/analysis/explain"
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/conffile"
 	"flinklab/harness/input/script"
+	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 )
@@ -117,6 +119,23 @@ func (s *Submission) readLeftover() error {
 func (s *Submission) namesSession() bool {
 	spec := s.Mode.Spec()
 	return spec.Session && spec.Platform.SessionKey != ""
+}
+
+// addMissingSession reports -m yarn-cluster where Flink aims it at a session, and nothing says which.
+// Beside -m the client does not read the file that a session leaves.
+func (b *builder) addMissingSession(c command) {
+	platform := b.Mode.Spec().Platform
+	if !b.namesSession() || slices.ContainsFunc(b.brief.Inputs, func(input explain.Input) bool {
+		return input.Key == platform.SessionKey || input.Key == cmdline.KeyTarget
+	}) {
+		return
+	}
+	for _, option := range c.Options {
+		if option.Name == "m" && len(option.Values) == 1 && platform.IsMentioned(option.Values[0].Text) {
+			reason := fmt.Sprintf("Flink %s has no per-job mode. It takes this for a running session, and none is named", b.flink.Release.Version)
+			b.listWithReason(c.wordsInput(option.First, option.Last, setting.Flag), verdict.Refused, reason, "")
+		}
+	}
 }
 
 // readSession takes --session, which is written as in a script, with or without the program's name.

@@ -28,7 +28,7 @@ type Redactor struct {
 	// byPermission is set for a user's own inputs. In a scenario only what Flink calls sensitive is hidden.
 	byPermission bool
 	catalogues   []*setting.Catalogue
-	constants    map[string]bool // of all enums, in lower case
+	constants    map[string]bool // of all enums, in lower case, and the one of -m
 	lastToken    int
 
 	hidden    map[string]*hiddenText
@@ -52,7 +52,7 @@ type hiddenText struct {
 // New makes a redactor that hides only what Flink calls sensitive, until it is given a user's own inputs.
 func New() *Redactor {
 	r := &Redactor{
-		constants: map[string]bool{}, allowed: map[string]bool{},
+		constants: map[string]bool{"yarn-cluster": true}, allowed: map[string]bool{},
 		hidden: map[string]*hiddenText{}, expansion: map[string]*regexp.Regexp{},
 	}
 	r.show(vocabulary)
