@@ -88,14 +88,18 @@ func (r Report) caveatSections() []section {
 	return filled(
 		section{"Not tested", verdict.Skip, each(untested, func(group []verdict.Finding) entry {
 			keys := each(group, func(f verdict.Finding) string { return f.Key + around(" (", f.Origin, ")") })
-			return entry{Tag: group[0].Kind, Title: group[0].Message, Summary: join(", ", keys...), Advice: group[0].Advice, Count: len(group)}
+			return entry{Tag: group[0].Kind, Title: join(", ", keys...), Summary: group[0].Message, Advice: group[0].Advice, Count: len(group)}
 		})},
 		section{"Assumptions", verdict.Skip, each(r.Assumptions, func(assumption string) entry { return entry{Title: assumption} })},
 	)
 }
 
 func findingEntry(f verdict.Finding) entry {
-	title := cmp.Or(join("  ", join(" = ", f.Key, f.Value), around("(", f.Origin, ")")), "the submission")
+	what := join(" = ", f.Key, f.Value)
+	if line := ownLine(f); !strings.Contains(line, f.Key) { // A flag does not name its key.
+		what = line + ", for " + f.Key
+	}
+	title := cmp.Or(join("  ", what, around("(", f.Origin, ")")), "the submission")
 	if f.Basis == verdict.Inferred {
 		title += "  [inferred]"
 	}

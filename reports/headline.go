@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -77,12 +78,10 @@ func (r Report) diffHeadline() headline {
 }
 
 func (r Report) explainHeadline() headline {
-	keys := func(match func(verdict.Finding) bool) int {
-		return len(distinct(only(r.Findings, match), func(f verdict.Finding) [2]string { return [2]string{f.Key, f.Origin} }))
-	}
 	decided := len(only(r.cells(), cell.isAnswered))
-	problems := keys(func(f verdict.Finding) bool { return f.Severity == verdict.Problem })
-	detail := fmt.Sprintf("%s, %s, %d not tested", Plural(decided, "setting"), Plural(problems, "problem"), keys(notTested))
+	problems := len(distinct(only(r.Findings, func(f verdict.Finding) bool { return f.Severity == verdict.Problem }),
+		func(f verdict.Finding) [2]string { return [2]string{f.Key, f.Origin} }))
+	detail := fmt.Sprintf("%s, %s, %d not tested", Plural(decided, "setting"), Plural(problems, "problem"), r.untestedCount())
 	refused := only(r.Runs, func(run verdict.Run) bool { return run.Refusal != nil && run.Refusal.Message != "" })
 	switch {
 	case len(refused) > 0:
@@ -91,15 +90,22 @@ func (r Report) explainHeadline() headline {
 		return headline{verdict.Error, "The job failed", detail}
 	case r.ExitCode() == ExitUndecided:
 		return headline{verdict.Error, "Undecided", detail}
+	case decided == 0 && r.untestedCount() > 0:
+		return headline{verdict.Skip, "No setting was tested", detail}
 	default:
 		return headline{verdict.Observed, "Explained", detail}
 	}
 }
 
+// untestedCount counts a key once, as the list of them names it once.
+func (r Report) untestedCount() int {
+	return len(distinct(only(r.Findings, notTested), func(f verdict.Finding) string { return cmp.Or(f.Key, f.Origin) }))
+}
+
 func (r Report) problemsHeadline() headline {
 	problems := len(only(r.Findings, verdict.Finding.Fails))
-	untested := len(only(r.Findings, notTested))
-	detail := fmt.Sprintf("%s, %s, %d not tested", Plural(problems, "problem"), Plural(len(r.Findings)-problems-untested, "note"), untested)
+	notes := len(r.Findings) - problems - len(only(r.Findings, notTested))
+	detail := fmt.Sprintf("%s, %s, %d not tested", Plural(problems, "problem"), Plural(notes, "note"), r.untestedCount())
 	if problems > 0 {
 		return headline{verdict.Fail, "Failed", detail}
 	}

@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -61,10 +62,20 @@ func aside(s verdict.Setting) string {
 	case s.WinningKey != s.Key && s.Winner != setting.Default:
 		remarks = append(remarks, around("as ", s.WinningKey, ""))
 	}
+	if len(winners) > 0 && s.Winner != setting.Default && isOtherWord(winners[0].Value, s.Observed) {
+		remarks = append(remarks, "written as "+winners[0].Value)
+	}
 	if len(others) > 0 && s.Grade == verdict.Measured {
 		remarks = append(remarks, join(" or ", distinct(others, func(p verdict.Part) string { return setting.Humane(p.Observed, s.Unit) })...)+" at some operators")
 	}
 	return join("; ", remarks...)
+}
+
+var singleWord = regexp.MustCompile(`^[A-Za-z_-]+$`)
+
+// isOtherWord reports whether Flink has another name for what the user wrote, as hashmap for filesystem.
+func isOtherWord(written, seen string) bool {
+	return singleWord.MatchString(written) && singleWord.MatchString(seen) && !strings.Contains(strings.ToLower(written), strings.ToLower(seen))
 }
 
 func (p *page) answer(s verdict.Setting, width int) {

@@ -77,7 +77,7 @@ func sentence(text string) string {
 
 // ownLine is what the user wrote, as far as it may be shown.
 func ownLine(f verdict.Finding) string {
-	shown := join(" = ", f.Key, f.Value)
+	shown := join(ifElse(strings.HasPrefix(f.Key, "-"), " ", " = "), f.Key, f.Value)
 	// A line of a nested file has only the end of its key.
 	if f.Line == "" || strings.Contains(f.Line, "…") && !strings.Contains(f.Line, f.Value) || isEndOfKey(f.Line, f.Key) {
 		return shown
