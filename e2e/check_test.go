@@ -74,6 +74,15 @@ func TestCheckFindsMistakesAndNothingElse(t *testing.T) {
 	}
 }
 
+func TestAFlagIsShownAsItWasWritten(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "config.yaml", smallCluster)
+	write(t, dir, "run.sh", "flink run-application -t yarn-application -ys 3 -yjm 2048 -p 3 job.jar\n")
+	report := check(t, dir, "--conf", ".", "--script", "run.sh").exits(t, 1).report(t)
+	assert.Equal(t, "-ys 3", findingOn(t, report, "taskmanager.numberOfTaskSlots").Line)
+	assert.Equal(t, "-yjm 2048", findingOn(t, report, "jobmanager.memory.process.size").Line)
+}
+
 func TestCheckReadsAComposeFile(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, "compose.yaml", `services:

@@ -10,6 +10,7 @@ import (
 	"flinklab/harness/input/patch"
 	"flinklab/harness/input/secret"
 	"flinklab/harness/judge/verdict"
+	"flinklab/harness/model/setting"
 )
 
 // draft is the user's inputs, ready to be edited.
@@ -35,8 +36,10 @@ func (e *Explainer) placeOne(f *verdict.Finding, input explain.Input, draft patc
 		path = e.findSource(label)
 	}
 	f.File, f.Line = fromHere(path), patch.Excerpt(line, f.Key, f.Value, input.Spelling, input.Typed, input.Stray)
+	// An excerpt of a line with several flags would also keep another flag's value, if that is the same.
+	isOneOfSeveral := input.Layer == setting.Flag && strings.Contains(f.Line, "…")
 	switch {
-	case path == "" && strings.HasPrefix(input.Spelling, "-"):
+	case (path == "" || isOneOfSeveral) && strings.HasPrefix(input.Spelling, "-"):
 		f.Line = input.Written()
 	case secret.HasToken(f.Key + f.Value): // What was hidden may look like a variable, or be mere punctuation.
 		f.Line = ""
