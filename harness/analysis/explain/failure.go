@@ -52,7 +52,7 @@ func (sub *submission) explainEnding() {
 			input.Inferred = false
 			message := run.Cause.Root
 			if input.Kind == verdict.Refused {
-				message = input.Reason
+				message = input.Reason + "; the run ended with " + message
 			}
 			sub.problem(input, run.Ending, message, run.Evidence...).Advice = advice
 			sub.causes[len(sub.causes)-1].remedies = remedies
