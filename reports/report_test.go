@@ -201,6 +201,14 @@ func TestVerboseHidesNothing(t *testing.T) {
 	}
 }
 
+func TestALongListOfEvidenceIsLeftToVerbose(t *testing.T) {
+	r := difference()
+	r.Changes[0].From.Evidence, r.Changes[0].To.Evidence = []string{"round-1", "round-2", "round-3", "round-4", "round-5"}, nil
+	assert.Contains(t, render(t, "text", r, Style{}), "evidence: 5 files, which -v lists")
+	assert.NotContains(t, render(t, "text", r, Style{}), "round-5")
+	assert.Contains(t, render(t, "text", r, Style{Verbose: true}), "round-5")
+}
+
 func TestMarkdownFitsGitHubsLimit(t *testing.T) {
 	r := manyCells(500)
 	for i := range r.Runs {

@@ -74,8 +74,13 @@ func (p *page) quote(indent, reason string) {
 	}
 }
 
-// files prints paths that can be opened from the current folder.
+// files prints paths that can be opened from the current folder. A survey's rounds have dozens, which would bury the answer.
 func (p *page) files(indent, label string, files ...string) {
+	const most = 4
+	if len(files) > most && !p.Verbose {
+		p.line(indent + p.paint(faint, fmt.Sprintf("%s: %d files, which -v lists", label, len(files))))
+		return
+	}
 	for _, file := range files {
 		p.line(indent + p.paint(faint, label+": "+filepath.Join(p.root, file)))
 	}

@@ -219,13 +219,14 @@ func TestSurveys(t *testing.T) {
 	}
 	before := surveyed(catalogued("1", setting.Option{Key: "old"}, setting.Option{Key: "gone"}, setting.Option{Key: "lost"}),
 		row("same", "ordered", "cli"), row("flipped", "ordered", "cli", "code"), row("old", "ordered", "file"),
-		row("gone", "ordered", "file"), row("lost", "ordered", "file"), row("fragile", "ordered", "file"), row("quiet", "ordered", "file"))
+		row("gone", "ordered", "file"), row("lost", "ordered", "file"), row("fragile", "ordered", "file"), row("quiet", "ordered", "file"),
+		row("unranked", "split"))
 	after := surveyed(catalogued("2", setting.Option{Key: "new", Old: []string{"old"}}, setting.Option{Key: "lost"}),
 		row("same", "ordered", "cli"), row("flipped", "ordered", "code", "cli"), row("new", "ordered", "file"),
-		row("fragile", "broke"), row("quiet", "unread"))
+		row("fragile", "broke"), row("quiet", "unread"), row("unranked", "ordered", "file"))
 	assert.Equal(t, []string{
 		"order-changed flipped: cli > code -> code > cli FAILS", "lost lost: file -> ", "undecided fragile: file -> broke",
-		"order-changed quiet: file -> unread FAILS", "option-removed gone: gone -> ", "option-renamed old: old -> new",
+		"order-changed quiet: file -> unread FAILS", "order-changed unranked: split -> file FAILS", "option-removed gone: gone -> ", "option-renamed old: old -> new",
 	}, brief(Compare(before, after, Options{})))
 }
 

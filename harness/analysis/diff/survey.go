@@ -54,10 +54,10 @@ func rowState(row *verdict.SurveyRow) state {
 }
 
 func order(row verdict.SurveyRow) string {
-	switch row.Status {
-	case verdict.SurveyOrdered:
+	switch {
+	case row.Status == verdict.SurveyOrdered:
 		return row.Ranking()
-	case verdict.SurveySplit:
+	case row.Status == verdict.SurveySplit && row.Ranking() != "":
 		return row.Status + ": " + row.Ranking()
 	default:
 		return row.Status
