@@ -225,7 +225,7 @@ func TestBadInputSendsNothing(t *testing.T) {
 		"did you mean parallelism.default": {Expect: []string{"paralelism.default=2"}},
 		"not of its type":                  {Expect: []string{"parallelism.default=two"}},
 		"twice":                            {Expect: []string{"state.backend=rocksdb", "state.backend.type=hashmap"}},
-		"no such file":                     {Inputs: intake.Request{Conf: "nowhere"}},
+		"no file or folder nowhere":        {Inputs: intake.Request{Conf: "nowhere"}},
 	} {
 		_, err := try(t, unasked, options)
 		assert.ErrorContains(t, err, says)

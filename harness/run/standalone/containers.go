@@ -110,11 +110,12 @@ func CommandOf(c experiment.Container, step cluster.Step) []string {
 }
 
 // OwnVariables are those of a step that still hold in a container, which has folders of its own.
+// The client keeps those for its log, and for the SQL gateway's jar where the release lacks that.
 func OwnVariables(step cluster.Step) []string {
 	return slices.DeleteFunc(slices.Clone(step.Env), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		isClientsLog := name == "FLINK_LOG_DIR" && step.Role == experiment.Client
-		return strings.HasPrefix(name, "FLINK_") && strings.HasSuffix(name, "_DIR") && name != "FLINK_PID_DIR" && !isClientsLog
+		isClients := (name == "FLINK_LOG_DIR" || name == "FLINK_OPT_DIR") && step.Role == experiment.Client
+		return strings.HasPrefix(name, "FLINK_") && strings.HasSuffix(name, "_DIR") && name != "FLINK_PID_DIR" && !isClients
 	})
 }
 
