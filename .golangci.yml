@@ -16,24 +16,51 @@ linters:
   settings:
     depguard:
       rules:
-        # These packages import only each other, so nothing that they reach can start or fetch anything.
+        # The groups, from the top. Each may import only those after it.
+        flow:
+          files: ["**/harness/flow/**", "!$test"]
+          deny: [{pkg: flinklab/cmd}]
+        run:
+          files: ["**/harness/run/**", "!$test"]
+          deny: [{pkg: flinklab/harness/flow}]
+        provision:
+          files: ["**/harness/provision/**", "!$test"]
+          deny: [{pkg: flinklab/harness/flow}, {pkg: flinklab/harness/run}]
+        sandbox:
+          files: ["**/harness/sandbox/**", "!$test"]
+          deny: [{pkg: flinklab/harness/flow}, {pkg: flinklab/harness/run}, {pkg: flinklab/harness/provision}]
+        reports:
+          files: ["**/reports/**", "!$test"]
+          deny: [{pkg: flinklab/harness/flow}, {pkg: flinklab/harness/run}, {pkg: flinklab/harness/provision}, {pkg: flinklab/harness/sandbox}]
+        analysis:
+          files: ["**/harness/analysis/**", "!$test"]
+          deny: [{pkg: flinklab/harness/flow}, {pkg: flinklab/harness/run}, {pkg: flinklab/harness/provision}, {pkg: flinklab/harness/sandbox}, {pkg: flinklab/reports}]
+        scenarios:
+          files: ["**/scenarios/**", "!$test"]
+          deny: [{pkg: flinklab/harness/flow}, {pkg: flinklab/harness/run}, {pkg: flinklab/harness/provision}, {pkg: flinklab/harness/sandbox}, {pkg: flinklab/reports}, {pkg: flinklab/harness/analysis}]
+        judge:
+          files: ["**/harness/judge/**", "!$test"]
+          deny: [{pkg: flinklab/harness/flow}, {pkg: flinklab/harness/run}, {pkg: flinklab/harness/provision}, {pkg: flinklab/harness/sandbox}, {pkg: flinklab/reports}, {pkg: flinklab/harness/analysis}, {pkg: flinklab/scenarios}]
+        input:
+          files: ["**/harness/input/**", "!**/intake/**", "!$test"]
+          deny: [{pkg: flinklab/harness/flow}, {pkg: flinklab/harness/run}, {pkg: flinklab/harness/provision}, {pkg: flinklab/harness/sandbox}, {pkg: flinklab/reports}, {pkg: flinklab/harness/analysis}, {pkg: flinklab/scenarios}, {pkg: flinklab/harness/judge}]
+        jobs:
+          files: ["**/jobs/**", "!$test"]
+          deny: [{pkg: flinklab/harness/flow}, {pkg: flinklab/harness/run}, {pkg: flinklab/harness/provision}, {pkg: flinklab/harness/sandbox}, {pkg: flinklab/reports}, {pkg: flinklab/harness/analysis}, {pkg: flinklab/scenarios}, {pkg: flinklab/harness/judge}, {pkg: flinklab/harness/input}]
+        model:
+          files: ["**/harness/model/**", "!$test"]
+          deny: [{pkg: flinklab/harness/flow}, {pkg: flinklab/harness/run}, {pkg: flinklab/harness/provision}, {pkg: flinklab/harness/sandbox}, {pkg: flinklab/reports}, {pkg: flinklab/harness/analysis}, {pkg: flinklab/scenarios}, {pkg: flinklab/harness/judge}, {pkg: flinklab/harness/input}, {pkg: flinklab/jobs}]
+        codec:
+          files: ["**/harness/codec/**", "!$test"]
+          deny: [{pkg: flinklab/harness/flow}, {pkg: flinklab/harness/run}, {pkg: flinklab/harness/provision}, {pkg: flinklab/harness/sandbox}, {pkg: flinklab/reports}, {pkg: flinklab/harness/analysis}, {pkg: flinklab/scenarios}, {pkg: flinklab/harness/judge}, {pkg: flinklab/harness/input}, {pkg: flinklab/jobs}, {pkg: flinklab/harness/model}]
+        text:
+          files: ["**/harness/text/**", "**/harness/badinput/**", "**/harness/interrupt/**", "**/docker/**", "!$test"]
+          deny: [{pkg: flinklab/harness/flow}, {pkg: flinklab/harness/run}, {pkg: flinklab/harness/provision}, {pkg: flinklab/harness/sandbox}, {pkg: flinklab/reports}, {pkg: flinklab/harness/analysis}, {pkg: flinklab/scenarios}, {pkg: flinklab/harness/judge}, {pkg: flinklab/harness/input}, {pkg: flinklab/jobs}, {pkg: flinklab/harness/model}, {pkg: flinklab/harness/codec}]
         pure:
-          files:
-            - "**/harness/model/**"
-            - "**/harness/text/**"
-            - "**/harness/judge/**"
-            - "**/harness/analysis/{bisect,diff,explain,inspect,saved,survey}/**"
-            - "**/harness/input/{cmdline,conffile,podtemplate,secret,sqlfile,standin}/**"
-            - "**/reports/**"
-            - "**/scenarios/**"
-            - "!$test"
+          files: ["**/reports/**", "**/harness/analysis/**", "**/scenarios/**", "**/harness/judge/**", "**/harness/model/**", "**/harness/codec/**", "**/harness/text/**", "!$test"]
           deny:
-            - { pkg: flinklab/harness/run, desc: judging and reporting start nothing }
-            - { pkg: flinklab/harness/provision, desc: judging and reporting fetch nothing }
-            - { pkg: flinklab/harness/input/intake, desc: it asks a running Flink }
-            - { pkg: flinklab/harness/analysis/repro, desc: it needs a kit }
-            - { pkg: os/exec, desc: judging and reporting start nothing }
-            - { pkg: net/http, desc: judging and reporting fetch nothing }
+            - {pkg: os/exec, desc: judging and reporting start nothing}
+            - {pkg: net/http, desc: judging and reporting fetch nothing}
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -4,7 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"flinklab/harness/model/experiment"
-	"flinklab/harness/run/sandbox/sandboxtest"
+	"flinklab/harness/provision/sandboxtest"
 )
 
 // The same three settings, in each way of giving them.

@@ -12,8 +12,8 @@ import (
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/lab"
 	"flinklab/harness/run/plan"
-	"flinklab/harness/run/sandbox"
 	"flinklab/harness/run/yarn"
+	"flinklab/harness/sandbox"
 	"flinklab/jobs"
 	"flinklab/scenarios"
 )

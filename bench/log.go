@@ -13,7 +13,7 @@ import (
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/run/lab"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 	"flinklab/reports"
 	"flinklab/scenarios"
 )

@@ -18,7 +18,7 @@ import (
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/lab"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 	"flinklab/harness/text/progress"
 	"flinklab/scenarios"
 )

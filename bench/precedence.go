@@ -14,7 +14,7 @@ import (
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/run/lab"
 	"flinklab/harness/run/plan"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 const sampleSize = 30

@@ -13,7 +13,7 @@ import (
 
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/setting"
-	"flinklab/harness/run/sandbox/sandboxtest"
+	"flinklab/harness/provision/sandboxtest"
 )
 
 // The archives in testdata/containers are like those in testdata/explain. The words of a name say what it needs.

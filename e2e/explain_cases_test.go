@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"flinklab/harness/run/sandbox/sandboxtest"
+	"flinklab/harness/provision/sandboxtest"
 	"flinklab/reports"
 )
 

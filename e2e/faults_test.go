@@ -18,9 +18,9 @@ import (
 
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/provision/sandboxtest"
 	"flinklab/harness/run/lab"
-	"flinklab/harness/run/sandbox"
-	"flinklab/harness/run/sandbox/sandboxtest"
+	"flinklab/harness/sandbox"
 	"flinklab/scenarios"
 )
 

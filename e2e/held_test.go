@@ -21,7 +21,7 @@ import (
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/lab"
 	"flinklab/harness/run/plan"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 	"flinklab/scenarios"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
+	"flinklab/harness/provision/sandboxtest"
 	"flinklab/harness/run/lab"
-	"flinklab/harness/run/sandbox/sandboxtest"
 )
 
 // bothModes run one after the other on one control plane. The first leaves objects in a namespace of its own.

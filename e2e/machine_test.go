@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"flinklab/harness/judge/verdict"
-	"flinklab/harness/run/sandbox"
-	"flinklab/harness/run/sandbox/sandboxtest"
+	"flinklab/harness/provision/sandboxtest"
+	"flinklab/harness/sandbox"
 )
 
 const tick = 20 * time.Millisecond

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"flinklab/harness/judge/verdict"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 	"flinklab/reports"
 )
 

@@ -19,14 +19,14 @@ import (
 	"flinklab/harness/input/standin"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/kit"
+	"flinklab/harness/provision/sandboxtest"
 	"flinklab/harness/run/cluster"
 	"flinklab/harness/run/kubernetes"
 	"flinklab/harness/run/lab"
 	"flinklab/harness/run/plan"
 	"flinklab/harness/run/platforms"
-	"flinklab/harness/run/sandbox"
-	"flinklab/harness/run/sandbox/sandboxtest"
 	"flinklab/harness/run/yarn"
+	"flinklab/harness/sandbox"
 	"flinklab/jobs"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"flinklab/harness/judge/evidence"
-	"flinklab/harness/run/sandbox/sandboxtest"
+	"flinklab/harness/provision/sandboxtest"
 )
 
 // fourCases is the table of the published report.

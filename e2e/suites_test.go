@@ -13,7 +13,7 @@ import (
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
-	"flinklab/harness/run/sandbox/sandboxtest"
+	"flinklab/harness/provision/sandboxtest"
 )
 
 func sampleText(t *testing.T) string {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"flinklab/harness/input/sqlfile"
+	"flinklab/harness/codec/sqlfile"
 	"flinklab/harness/model/setting"
 )
 

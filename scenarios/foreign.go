@@ -5,7 +5,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 )
 
 var (

@@ -13,7 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/podtemplate"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/release"

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
-	"flinklab/harness/input/conffile"
 	"flinklab/harness/input/podtemplate"
 	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/experiment"

@@ -3,8 +3,8 @@ package scenarios
 import (
 	"slices"
 
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
-	"flinklab/harness/input/conffile"
 	"flinklab/harness/input/podtemplate"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"

@@ -3,10 +3,10 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"flinklab/harness/analysis/saved"
-	"flinklab/harness/run/bisector"
+	"flinklab/harness/flow/bisector"
+	"flinklab/harness/flow/saved"
+	"flinklab/harness/flow/suite"
 	"flinklab/harness/run/lab"
-	"flinklab/harness/run/suite"
 )
 
 type bisectFlags struct {

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"flinklab/harness/analysis/explain"
-	"flinklab/harness/analysis/saved"
+	"flinklab/harness/flow/explainer"
+	"flinklab/harness/flow/saved"
 	"flinklab/harness/judge/evidence"
-	"flinklab/harness/run/explainer"
 	"flinklab/harness/run/lab"
 	"flinklab/reports"
 )

@@ -3,7 +3,7 @@ package main
 import (
 	"errors"
 
-	"flinklab/harness/run/machine"
+	"flinklab/harness/flow/machine"
 
 	"github.com/spf13/cobra"
 )

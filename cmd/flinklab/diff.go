@@ -6,10 +6,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"flinklab/harness/analysis/diff"
-	"flinklab/harness/analysis/saved"
 	"flinklab/harness/badinput"
+	"flinklab/harness/flow/saved"
+	"flinklab/harness/flow/suite"
 	"flinklab/harness/run/lab"
-	"flinklab/harness/run/suite"
 	"flinklab/scenarios"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"flinklab/harness/run/machine"
+	"flinklab/harness/flow/machine"
 	"flinklab/harness/text/progress"
 	"flinklab/reports"
 )

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"flinklab/harness/analysis/saved"
-	"flinklab/harness/run/explainer"
+	"flinklab/harness/flow/explainer"
+	"flinklab/harness/flow/saved"
 	"flinklab/harness/run/lab"
 )
 

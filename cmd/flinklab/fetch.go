@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"flinklab/harness/flow/machine"
 	"flinklab/harness/run/lab"
-	"flinklab/harness/run/machine"
 )
 
 func fetchCommand() *cobra.Command {

@@ -14,7 +14,7 @@ import (
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/dist"
 	"flinklab/harness/run/lab"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 	"flinklab/harness/text/progress"
 	"flinklab/harness/text/suggest"
 )

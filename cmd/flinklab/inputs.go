@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"flinklab/harness/badinput"
+	"flinklab/harness/flow/explainer"
 	"flinklab/harness/input/intake"
 	"flinklab/harness/input/secret"
 	"flinklab/harness/input/workload"
-	"flinklab/harness/run/explainer"
 )
 
 // inputFlags name a user's own submission. Every command that takes one has them all.

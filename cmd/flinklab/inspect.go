@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"flinklab/harness/analysis/saved"
 	"flinklab/harness/badinput"
-	"flinklab/harness/run/inspector"
+	"flinklab/harness/flow/inspector"
+	"flinklab/harness/flow/saved"
 	"flinklab/harness/run/rest"
 )
 

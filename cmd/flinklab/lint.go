@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"flinklab/harness/flow/suite"
 	"flinklab/harness/run/lab"
-	"flinklab/harness/run/suite"
 	"flinklab/reports"
 )
 

@@ -16,7 +16,7 @@ import (
 	"flinklab/harness/badinput"
 	"flinklab/harness/interrupt"
 	"flinklab/harness/judge/evidence"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 	"flinklab/harness/text/progress"
 	"flinklab/reports"
 	"flinklab/scenarios"

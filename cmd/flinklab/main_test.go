@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )

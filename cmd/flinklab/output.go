@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"flinklab/harness/analysis/saved"
 	"flinklab/harness/badinput"
+	"flinklab/harness/flow/saved"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/text/progress"
 	"flinklab/reports"

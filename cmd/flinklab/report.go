@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"flinklab/harness/analysis/saved"
 	"flinklab/harness/badinput"
+	"flinklab/harness/flow/saved"
 )
 
 func reportCommand() *cobra.Command {

@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"flinklab/harness/badinput"
+	"flinklab/harness/flow/suite"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/run/lab"
 	"flinklab/harness/run/plan"
-	"flinklab/harness/run/suite"
 	"flinklab/reports"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"flinklab/harness/analysis/saved"
 	"flinklab/harness/analysis/survey"
+	"flinklab/harness/flow/saved"
+	"flinklab/harness/flow/suite"
 	"flinklab/harness/run/lab"
-	"flinklab/harness/run/suite"
 )
 
 // surveyTimeout is short, as finding the option that hangs a pool takes many runs.

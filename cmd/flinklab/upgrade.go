@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"flinklab/harness/analysis/saved"
 	"flinklab/harness/badinput"
-	"flinklab/harness/run/explainer"
+	"flinklab/harness/flow/explainer"
+	"flinklab/harness/flow/saved"
 	"flinklab/harness/run/lab"
 	"flinklab/reports"
 )

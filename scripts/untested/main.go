@@ -7,8 +7,8 @@ import (
 	"os"
 	"os/exec"
 
-	"flinklab/harness/run/sandbox"
-	"flinklab/harness/run/sandbox/sandboxtest"
+	"flinklab/harness/provision/sandboxtest"
+	"flinklab/harness/sandbox"
 )
 
 func main() {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"os"
 
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 )
 
 // UserKeys lists the keys that a configuration file or folder sets. It is nil if conf is empty.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
-	"flinklab/harness/input/conffile"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/experiment"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/judge/witness"

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"flinklab/harness/analysis/explain"
-	"flinklab/harness/analysis/saved"
+	"flinklab/harness/flow/saved"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
 	"flinklab/reports"

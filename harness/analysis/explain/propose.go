@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
-	"flinklab/harness/input/conffile"
 	"flinklab/harness/input/patch"
 	"flinklab/harness/input/secret"
 	"flinklab/harness/judge/verdict"

@@ -11,8 +11,8 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"go.yaml.in/yaml/v4"
 
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
-	"flinklab/harness/input/conffile"
 	"flinklab/harness/input/secret"
 	"flinklab/harness/input/standin"
 	"flinklab/harness/judge/verdict"

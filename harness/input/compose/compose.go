@@ -21,8 +21,8 @@ import (
 	"github.com/sirupsen/logrus"
 	"go.yaml.in/yaml/v4"
 
+	"flinklab/harness/codec/yamlnode"
 	"flinklab/harness/input/workload"
-	"flinklab/harness/input/yamlnode"
 )
 
 func init() { logrus.SetOutput(io.Discard) } // The library would log among the progress lines.

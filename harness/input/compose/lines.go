@@ -8,8 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"flinklab/harness/codec/yamlnode"
 	"flinklab/harness/input/workload"
-	"flinklab/harness/input/yamlnode"
 )
 
 // openNamedBy opens the files that include and extends name, so that the limits hold for them and their lines are known.

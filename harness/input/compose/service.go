@@ -15,8 +15,8 @@ import (
 
 	"github.com/compose-spec/compose-go/v2/types"
 
+	"flinklab/harness/codec/yamlnode"
 	"flinklab/harness/input/workload"
-	"flinklab/harness/input/yamlnode"
 	"flinklab/harness/model/experiment"
 )
 

@@ -9,7 +9,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"flinklab/harness/analysis/explain"
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/podtemplate"
 	"flinklab/harness/input/standin"
 	"flinklab/harness/judge/verdict"

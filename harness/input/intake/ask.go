@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
-	"flinklab/harness/input/conffile"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 	"flinklab/harness/run/ask"

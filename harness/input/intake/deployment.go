@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/codec/yamlnode"
 	"flinklab/harness/input/compose"
 	"flinklab/harness/input/manifest"
 	"flinklab/harness/input/podtemplate"
 	"flinklab/harness/input/workload"
-	"flinklab/harness/input/yamlnode"
 	"flinklab/harness/model/experiment"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"flinklab/harness/analysis/explain"
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/workload"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/release"

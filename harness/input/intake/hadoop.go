@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 )
 
 // allocationRule matches the settings of YARN's that decide the size of a container.

@@ -12,7 +12,7 @@ import (
 	"flinklab/harness/input/intake"
 	"flinklab/harness/run/ask"
 	"flinklab/harness/run/lab"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 const usualRelease = "1.19.3"

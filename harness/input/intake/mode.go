@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
-	"flinklab/harness/input/conffile"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 )

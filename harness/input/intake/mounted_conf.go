@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/manifest"
 	"flinklab/harness/input/workload"
 	"flinklab/harness/judge/verdict"

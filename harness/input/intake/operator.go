@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"flinklab/harness/analysis/explain"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
-	"flinklab/harness/input/conffile"
 	"flinklab/harness/input/manifest"
 	"flinklab/harness/input/podtemplate"
 	"flinklab/harness/input/workload"

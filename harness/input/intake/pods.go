@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"flinklab/harness/analysis/explain"
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
+	"flinklab/harness/codec/yamlnode"
 	"flinklab/harness/input/podtemplate"
 	"flinklab/harness/input/standin"
 	"flinklab/harness/input/workload"
-	"flinklab/harness/input/yamlnode"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"

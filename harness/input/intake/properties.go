@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"flinklab/harness/analysis/explain"
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/standin"
 	"flinklab/harness/input/workload"
 	"flinklab/harness/judge/verdict"

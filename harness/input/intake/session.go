@@ -11,8 +11,8 @@ import (
 	"github.com/magiconair/properties"
 
 	"flinklab/harness/analysis/explain"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
-	"flinklab/harness/input/conffile"
 	"flinklab/harness/input/script"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"

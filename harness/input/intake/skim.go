@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"flinklab/harness/analysis/explain"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
-	"flinklab/harness/input/conffile"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/release"

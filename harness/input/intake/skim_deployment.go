@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"flinklab/harness/analysis/explain"
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/manifest"
 	"flinklab/harness/input/workload"
 	"flinklab/harness/model/experiment"

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"flinklab/harness/analysis/explain"
+	"flinklab/harness/codec/sqlfile"
 	"flinklab/harness/input/cmdline"
-	"flinklab/harness/input/sqlfile"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"

@@ -9,8 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"flinklab/harness/codec/yamlnode"
 	"flinklab/harness/input/workload"
-	"flinklab/harness/input/yamlnode"
 )
 
 // The kinds that flinklab acts on, beside those that have pods.

@@ -7,9 +7,9 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"flinklab/harness/codec/yamlnode"
 	"flinklab/harness/input/podtemplate"
 	"flinklab/harness/input/workload"
-	"flinklab/harness/input/yamlnode"
 	"flinklab/harness/model/experiment"
 )
 

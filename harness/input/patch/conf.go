@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 )
 
 const byteOrderMark = "\uFEFF"

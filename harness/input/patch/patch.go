@@ -14,7 +14,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"mvdan.cc/sh/v3/shell"
 
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/model/experiment"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"flinklab/harness/input/yamlnode"
+	"flinklab/harness/codec/yamlnode"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 )

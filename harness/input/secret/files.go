@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 )
 
 var (

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 )

@@ -4,7 +4,7 @@ import (
 	"path"
 	"regexp"
 
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/model/experiment"
 )

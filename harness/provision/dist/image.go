@@ -12,7 +12,7 @@ import (
 
 	"flinklab/harness/badinput"
 	"flinklab/harness/provision/cache"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 const (

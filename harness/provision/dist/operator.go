@@ -20,7 +20,7 @@ import (
 
 	"flinklab/harness/badinput"
 	"flinklab/harness/provision/cache"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // DefaultOperator is the release of the Flink Kubernetes operator that is fetched where none is named.

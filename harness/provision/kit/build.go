@@ -16,7 +16,7 @@ import (
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 	"flinklab/harness/provision/cache"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 	"flinklab/jobs"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // dumpInImage makes an archive with the Java of Flink's image. It lists the classes and then dumps them, which Java 11 can do too.

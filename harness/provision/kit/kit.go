@@ -14,12 +14,12 @@ import (
 	"strings"
 
 	"flinklab/harness/badinput"
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/model/release"
 	"flinklab/harness/model/setting"
 	"flinklab/harness/provision/cache"
 	"flinklab/harness/provision/dist"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // Where a sandbox sees the parts of a kit.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 	"flinklab/jobs"
 )
 

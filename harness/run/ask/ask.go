@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"flinklab/harness/codec/sqlfile"
 	"flinklab/harness/input/cmdline"
-	"flinklab/harness/input/sqlfile"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // Files is the content of a configuration folder, by name.

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"flinklab/harness/run/sandbox"
-	"flinklab/harness/run/sandbox/sandboxtest"
+	"flinklab/harness/provision/sandboxtest"
+	"flinklab/harness/sandbox"
 )
 
 // The package intake tests the answers of real Flinks. Here a shell stands in for the JVM, to inject faults.

@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"os"
 
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // Batch writes many small files at once, and holds few large ones in memory. It does nothing after its first error.

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/codec/sqlfile"
 	"flinklab/harness/input/cmdline"
-	"flinklab/harness/input/sqlfile"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 	"flinklab/harness/provision/kit"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 	"flinklab/jobs"
 )
 

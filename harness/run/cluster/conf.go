@@ -6,10 +6,10 @@ import (
 	"maps"
 	"slices"
 
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // flinkTuning shortens waits that only a harness minds.

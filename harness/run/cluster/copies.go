@@ -14,7 +14,7 @@ import (
 	"flinklab/harness/input/standin"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/kit"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // links lists what has to be a link, so that the copies can be reached by their paths on the host.

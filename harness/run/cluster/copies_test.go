@@ -12,8 +12,8 @@ import (
 	"flinklab/harness/input/standin"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/kit"
-	"flinklab/harness/run/sandbox"
-	"flinklab/harness/run/sandbox/sandboxtest"
+	"flinklab/harness/provision/sandboxtest"
+	"flinklab/harness/sandbox"
 )
 
 func TestMain(m *testing.M) {

@@ -9,7 +9,7 @@ import (
 
 	"flinklab/harness/input/standin"
 	"flinklab/harness/provision/kit"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // The distribution is read-only, so what has to be added to it goes into folders of links.

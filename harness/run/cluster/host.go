@@ -9,7 +9,7 @@ import (
 
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/model/experiment"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // host is a running sandbox, with its platform and its cluster.

@@ -7,7 +7,7 @@ import (
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/dist"
 	"flinklab/harness/provision/kit"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // Platform is the infrastructure that a cluster runs on. The package platforms finds the one for a mode.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"flinklab/harness/judge/evidence"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // Process is a command that runs in a sandbox. Its output is kept outside, and so outlives the sandbox.

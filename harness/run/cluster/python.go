@@ -13,7 +13,7 @@ import (
 
 	"flinklab/harness/input/standin"
 	"flinklab/harness/model/experiment"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 //go:embed flinklab_caller.py

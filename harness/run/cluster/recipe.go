@@ -11,7 +11,7 @@ import (
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 	"flinklab/harness/provision/kit"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // A sandbox holds one cluster and one job at a time, so their folders are fixed. java.sh knows them too.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 //go:embed relay.sh

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"flinklab/harness/judge/witness"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // snapshotDir is where each process lists its live objects' fields. It is never copied out. Snapshot.java knows it too.

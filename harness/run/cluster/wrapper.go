@@ -14,7 +14,7 @@ import (
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 	"flinklab/harness/provision/kit"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 //go:embed java.sh

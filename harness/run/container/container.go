@@ -14,7 +14,7 @@ import (
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/cluster"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // HostsFile makes the names of the containers resolve in every JVM.

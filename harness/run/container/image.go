@@ -9,7 +9,7 @@ import (
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/cluster"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // archivesScript copies files below a folder, unless an earlier cluster of the sandbox has. It leaves no half of one.

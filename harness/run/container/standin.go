@@ -14,7 +14,7 @@ import (
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/cluster"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // A sandbox has no privilege to mount anything. So it starts with a writable folder wherever a volume will be wanted,

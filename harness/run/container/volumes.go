@@ -13,7 +13,7 @@ import (
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/cluster"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // makeScript makes each path that is missing as a folder, as an engine and a kubelet do. The user of any image may write there.

@@ -16,7 +16,7 @@ import (
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/run/cluster"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 type object = *unstructured.Unstructured

@@ -14,7 +14,7 @@ import (
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/run/cluster"
 	"flinklab/harness/run/container"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 //go:embed container.sh

@@ -17,7 +17,7 @@ import (
 	"flinklab/harness/input/standin"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/run/cluster"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 const (

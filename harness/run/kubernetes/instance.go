@@ -14,7 +14,7 @@ import (
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/run/cluster"
 	"flinklab/harness/run/container"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // instance is a running control plane with its node. It holds one cluster at a time.

@@ -16,7 +16,7 @@ import (
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/cluster"
 	"flinklab/harness/run/container"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // Platform implements cluster.Platform.

@@ -10,8 +10,8 @@ import (
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/run/cluster"
 	"flinklab/harness/run/container"
-	"flinklab/harness/run/sandbox"
 	"flinklab/harness/run/standalone"
+	"flinklab/harness/sandbox"
 )
 
 // Manifests is the platform on which a user's own Deployments and Jobs start a Standalone cluster.

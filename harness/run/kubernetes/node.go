@@ -15,7 +15,7 @@ import (
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/run/cluster"
 	"flinklab/harness/run/container"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // node stands in for a scheduler and a kubelet. It runs each pod that the API server has accepted, as processes of the sandbox.

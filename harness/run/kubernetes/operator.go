@@ -13,7 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/standin"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/model/setting"
@@ -21,7 +21,7 @@ import (
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/cluster"
 	"flinklab/harness/run/container"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // Operator is the platform on which the real Flink Kubernetes operator reconciles a FlinkDeployment.

@@ -7,7 +7,7 @@ import (
 
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/kit"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // Images answers questions about the images that the engine has. It never pulls one.

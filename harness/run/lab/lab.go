@@ -20,7 +20,7 @@ import (
 	"flinklab/harness/provision/dist"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/plan"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 	"flinklab/harness/text/progress"
 )
 

@@ -12,7 +12,7 @@ import (
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/provision/dist"
 	"flinklab/harness/provision/kit"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // idleRuntime only describes itself.

@@ -20,7 +20,7 @@ import (
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/cluster"
 	"flinklab/harness/run/platforms"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // learningPhase is short, as finding the marker that hangs a job takes many runs.

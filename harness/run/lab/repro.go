@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"flinklab/harness/analysis/repro"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/run/repro"
 )
 
 // WriteRepros gives each mismatch a folder that shows it without flinklab, and links it in the results' runs.

@@ -8,7 +8,7 @@ import (
 	"flinklab/harness/input/secret"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 	"flinklab/scenarios"
 )
 

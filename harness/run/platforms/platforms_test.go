@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/release"
 	"flinklab/harness/model/setting"

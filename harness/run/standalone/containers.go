@@ -7,14 +7,14 @@ import (
 	"strings"
 	"sync"
 
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
-	"flinklab/harness/input/conffile"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/cluster"
 	"flinklab/harness/run/container"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // InContainers is the platform with each process in a container of its own, as Compose and docker run start them.

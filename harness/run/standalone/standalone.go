@@ -13,7 +13,7 @@ import (
 	"flinklab/harness/provision/dist"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/cluster"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // Platform implements cluster.Platform. It has no software and no process of its own.

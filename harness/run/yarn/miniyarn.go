@@ -18,7 +18,7 @@ import (
 
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/run/cluster"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 	"flinklab/jobs"
 )
 

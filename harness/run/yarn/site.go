@@ -8,7 +8,7 @@ import (
 
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/cluster"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // Hadoop's folders in a sandbox.

@@ -18,7 +18,7 @@ import (
 	"syscall"
 	"time"
 
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/model/release"
 	"flinklab/harness/provision/dist"
 )

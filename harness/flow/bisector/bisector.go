@@ -12,12 +12,12 @@ import (
 
 	"flinklab/harness/analysis/bisect"
 	"flinklab/harness/analysis/diff"
-	"flinklab/harness/analysis/saved"
 	"flinklab/harness/badinput"
+	"flinklab/harness/flow/saved"
+	"flinklab/harness/flow/suite"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/run/lab"
-	"flinklab/harness/run/suite"
 )
 
 // release is one Flink on which the scenarios have run.

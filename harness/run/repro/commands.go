@@ -6,12 +6,12 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"flinklab/harness/input/sqlfile"
+	"flinklab/harness/codec/sqlfile"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/cluster"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"flinklab/harness/input/conffile"
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/standin"
 	"flinklab/harness/model/experiment"
 )

@@ -11,7 +11,7 @@ import (
 	"flinklab/harness/provision/cache"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/lab"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // Fetch fills the cache for these Flinks and modes, or with none for every mode that the machine can get.

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"flinklab/harness/analysis/saved"
 	"flinklab/harness/badinput"
+	"flinklab/harness/flow/saved"
 	"flinklab/harness/input/intake"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/run/rest"

@@ -10,7 +10,7 @@ import (
 
 	"flinklab/harness/provision/cache"
 	"flinklab/harness/provision/dist"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // EachRuntime runs test as the subtests "local" and "docker". TestMain must call sandbox.Init.

@@ -11,7 +11,7 @@ import (
 	"flinklab/harness/provision/cache"
 	"flinklab/harness/provision/dist"
 	"flinklab/harness/run/lab"
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 // Check is one prerequisite. Run says what it found, or gives an error that names the fix.

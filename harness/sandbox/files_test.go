@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 func TestFiles(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"flinklab/harness/analysis/learn"
-	"flinklab/harness/analysis/saved"
+	"flinklab/harness/flow/saved"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/run/lab"

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 func TestALargeLogKeepsOnlyItsEndsOnDisk(t *testing.T) {

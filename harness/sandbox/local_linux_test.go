@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"flinklab/harness/run/sandbox"
+	"flinklab/harness/sandbox"
 )
 
 func TestLocalAsUnprivilegedUser(t *testing.T) {

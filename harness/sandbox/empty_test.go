@@ -5,8 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"flinklab/harness/run/sandbox"
-	"flinklab/harness/run/sandbox/sandboxtest"
+	"flinklab/harness/provision/sandboxtest"
+	"flinklab/harness/sandbox"
 )
 
 func TestAnEmptyMountIsWritableAndHidesWhatWasThere(t *testing.T) {
