@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 
+	"flinklab/harness/analysis/culprit"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/experiment"
@@ -46,11 +46,10 @@ type Learner struct {
 // option is one option on its way through the runs.
 type option struct {
 	Trial
+	culprit.Suspect
 	seen []observation
 	// rivals is how many options changed along with it. The more there were, the likelier it is that a field follows by chance.
 	rivals  int
-	group   int // its part of a pool that broke; 0 is the main pool
-	crashes int
 	settled bool
 }
 
@@ -61,7 +60,7 @@ type pool struct {
 	group    int
 }
 
-func (o *option) pool() pool { return pool{o.Scene, len(o.Choices) > 0, o.group} }
+func (o *option) pool() pool { return pool{o.Scene, len(o.Choices) > 0, o.Group} }
 
 type run struct {
 	pool    pool
@@ -72,7 +71,7 @@ type run struct {
 type learning struct {
 	Learner
 	options []*option
-	groups  int
+	search  culprit.Search[*option]
 	// sound holds the scenes whose job has run, and doubted those whose job has only failed so far.
 	sound, doubted map[*Scene]bool
 	problems       []error
@@ -149,43 +148,25 @@ func (l *learning) takeIn(runs []run, results []Result) {
 			taken := newSample(results[i].Lines)
 			for _, o := range r.options {
 				o.seen = append(o.seen, observation{witness.HeldCanonical(o.Type, o.Value(len(o.seen))), taken})
-				o.rivals, o.group, o.crashes = max(o.rivals, len(r.options)), 0, 0
+				o.rivals = max(o.rivals, len(r.options))
+				o.Clear()
 			}
 		}
 	}
 }
 
-var keyLike = regexp.MustCompile(`[\w-]+(?:\.[\w-]+)+`)
-
-// narrowDown looks for the option that broke a run: at once where Flink's message names it, and else by halving.
+// narrowDown looks for the option that broke a run.
 func (l *learning) narrowDown(r run, result Result) {
-	scene, keys := r.pool.scene, keyLike.FindAllString(result.Failure, -1)
-	suspects := slices.DeleteFunc(slices.Clone(r.options), func(o *option) bool { return !slices.Contains(keys, o.Key) })
-	switch {
-	case len(r.options) == 0:
+	scene, named := r.pool.scene, culprit.NamedIn(result.Failure, r.options, func(o *option) string { return o.Key })
+	if len(r.options) == 0 {
 		l.problems = append(l.problems, fmt.Errorf("the test job %s does not run: %s", scene.Name, result.Failure))
 		for _, o := range l.options {
 			o.settled = o.settled || o.Scene == scene
 		}
-	case len(suspects) == 1 && result.Refused:
-		l.finish(suspects[0], evidence.Learnt{Broke: result.Failure})
-	case len(r.options) == 1 && l.sound[scene]:
-		// A crash or a timeout may be the machine's doing, so it has to happen twice.
-		o := r.options[0]
-		if o.crashes++; result.Refused || o.crashes > 1 {
-			l.finish(o, evidence.Learnt{Broke: result.Failure})
-		}
-	default:
+	} else if o, found := l.search.Narrow(r.options, named, result.Refused, l.sound[scene]); found {
+		l.finish(o, evidence.Learnt{Broke: result.Failure})
+	} else {
 		l.doubted[scene] = !l.sound[scene]
-		if len(suspects) == 0 || len(suspects) == len(r.options) {
-			suspects = r.options[:len(r.options)/2]
-		}
-		for _, part := range [][]*option{r.options, suspects} {
-			l.groups++
-			for _, o := range part {
-				o.group = l.groups
-			}
-		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/analysis/culprit"
 	"flinklab/harness/judge/verdict"
 )
 
@@ -18,10 +19,7 @@ const (
 	sound
 )
 
-var (
-	keyLike  = regexp.MustCompile(`[\w-]+(?:\.[\w-]+)+`)
-	wordLike = regexp.MustCompile(`[\w-]+`)
-)
+var wordLike = regexp.MustCompile(`[\w-]+`)
 
 // learnBreak narrows down which option of a pool broke its cluster.
 func (r *rounds) learnBreak(variant string, pool []*optionSurvey, run verdict.Run, refused bool) {
@@ -39,32 +37,22 @@ func (r *rounds) learnBreak(variant string, pool []*optionSurvey, run verdict.Ru
 			o.row.Evidence = append(o.row.Evidence, file)
 			o.close(verdict.SurveyUndecided, fmt.Sprintf("the job %s fails with no option under test: %s", variant, why))
 		}
-	case len(named) == 1:
-		named[0].blame(why, file, true)
-	case r.health[variant] != sound:
-		r.health[variant] = doubtful
-		if len(pool) > 1 {
-			r.divide(pool, named)
-		}
-	case len(pool) == 1:
-		// A crash or a timeout may be the machine's doing, so it has to happen twice.
-		pool[0].crashes++
-		if refused || pool[0].crashes > 1 {
-			pool[0].blame(why, file, refused)
-		}
-	case len(needed) > 0:
+	case len(needed) > 0 && len(named) != 1 && len(pool) > 1 && r.health[variant] == sound:
 		for _, o := range needed {
-			r.setApart(o)
+			r.search.SetApart(o)
 		}
 	default:
-		r.divide(pool, named)
+		if o, found := r.search.Narrow(pool, named, refused, r.health[variant] == sound); found {
+			o.blame(why, file, refused)
+		} else if r.health[variant] != sound {
+			r.health[variant] = doubtful
+		}
 	}
 }
 
 // namedIn picks the options whose key stands in a message or, if there are none, whose odd spelling does.
 func namedIn(message string, pool []*optionSurvey) []*optionSurvey {
-	keys := keyLike.FindAllString(message, -1)
-	if named := only(pool, func(o *optionSurvey) bool { return slices.Contains(keys, o.Key) }); len(named) > 0 {
+	if named := culprit.NamedIn(message, pool, func(o *optionSurvey) string { return o.Key }); len(named) > 0 {
 		return named
 	}
 	words := wordLike.FindAllString(message, -1)
@@ -80,22 +68,6 @@ func (o *optionSurvey) blame(why, file string, refused bool) {
 		o.conclude("with only the ignored layers, " + why)
 	} else {
 		o.close(verdict.SurveyBroke, strings.TrimSpace(why))
-	}
-}
-
-// divide makes two pools of one: the suspects and the rest or, where that divides nothing, two halves.
-func (r *rounds) divide(pool, suspects []*optionSurvey) {
-	if len(suspects) == 0 || len(suspects) == len(pool) {
-		suspects = pool[:len(pool)/2]
-	}
-	r.setApart(pool...)
-	r.setApart(suspects...)
-}
-
-func (r *rounds) setApart(pool ...*optionSurvey) {
-	r.groups++
-	for _, o := range pool {
-		o.group = r.groups
 	}
 }
 

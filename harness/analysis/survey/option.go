@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/analysis/culprit"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/experiment"
@@ -30,8 +31,7 @@ type optionSurvey struct {
 	// unreached is the most telling round in which no layer's value was read.
 	unreached verdict.Setting
 
-	group   int // its part of a pool that broke; 0 is the main pool
-	crashes int // failures while it was alone
+	culprit.Suspect
 }
 
 func (o *optionSurvey) open() bool { return o.row.Status == "" }
@@ -49,7 +49,8 @@ func (o *optionSurvey) differs() bool { return o.Measured || o.onFields }
 // start puts the option before its first round.
 func (o *optionSurvey) start() {
 	o.row = verdict.SurveyRow{Key: o.row.Key, Flink: o.row.Flink, Mode: o.row.Mode, Submitted: o.row.Submitted}
-	o.left, o.possible, o.group, o.crashes = o.layers, append(slices.Clone(o.layers), setting.Default), 0, 0
+	o.left, o.possible = o.layers, append(slices.Clone(o.layers), setting.Default)
+	o.Clear()
 	if o.Excluded != "" && !o.onFields {
 		o.close(verdict.SurveyExcluded, o.Excluded)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/analysis/culprit"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/judge/witness"
@@ -25,7 +26,7 @@ type rounds struct {
 
 	count  map[string]int // rounds so far, by variant
 	health map[string]health
-	groups int
+	search culprit.Search[*optionSurvey]
 }
 
 // name is the same for all cases of one variant in this place.
@@ -68,7 +69,7 @@ func (r *rounds) next() []experiment.Case {
 		pools := map[int][]*optionSurvey{}
 		for _, o := range r.options {
 			if o.open() && o.variant() == v.name {
-				pools[o.group] = append(pools[o.group], o)
+				pools[o.Group] = append(pools[o.Group], o)
 			}
 		}
 		if r.health[v.name] == doubtful {
@@ -186,7 +187,7 @@ func (r *rounds) learn(v variant, c experiment.Case, run verdict.Run, failure *e
 		settings[s.Key] = s
 	}
 	for _, o := range pool {
-		o.group, o.crashes = 0, 0
+		o.Clear()
 		switch s := settings[o.Key]; {
 		case s.Outcome != verdict.Observed && s.Outcome != verdict.Skip:
 			o.row.Evidence = append(o.row.Evidence, run.Folder)

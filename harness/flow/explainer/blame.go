@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/analysis/culprit"
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
@@ -41,7 +42,7 @@ func findBlame(ctx context.Context, l *lab.Lab, refused experiment.Case, cause w
 	likely, others := suspects(refused.Setup, k.Catalogue)
 	for _, keys := range [][]string{likely, slices.Concat(likely, others)} {
 		if len(keys) > 0 && isGone(keys) {
-			isGone(fewestNeeded(nil, keys, isGone))
+			isGone(culprit.Fewest(keys, isGone))
 			break
 		}
 	}
@@ -66,21 +67,6 @@ func suspects(setup experiment.Setup, catalogue *setting.Catalogue) (likely, oth
 		}
 	}
 	return likely, others
-}
-
-// fewestNeeded finds, by halving, which of the suspects have to be left out beside those in base. Leaving all out must be enough.
-func fewestNeeded(base, suspects []string, isGone func(without []string) bool) []string {
-	if len(suspects) == 1 {
-		return suspects
-	}
-	first, second := suspects[:len(suspects)/2], suspects[len(suspects)/2:]
-	for _, half := range [][]string{first, second} {
-		if isGone(slices.Concat(base, half)) {
-			return fewestNeeded(base, half, isGone)
-		}
-	}
-	second = fewestNeeded(slices.Concat(base, first), second, isGone)
-	return slices.Concat(fewestNeeded(slices.Concat(base, second), first, isGone), second)
 }
 
 // isGone reports whether the submission gets past its failure without these keys.

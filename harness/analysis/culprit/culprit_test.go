@@ -1,4 +1,4 @@
-package explainer
+package culprit
 
 import (
 	"fmt"
@@ -15,11 +15,24 @@ func TestHalvingFindsEveryKeyThatFailsByItself(t *testing.T) {
 	}
 	for _, culprits := range [][]string{{"key-0"}, {"key-31"}, {"key-13"}, {"key-4", "key-5"}, {"key-2", "key-29"}, {"key-1", "key-9", "key-20"}} {
 		runs := 0
-		found := fewestNeeded(nil, keys, func(without []string) bool {
+		found := Fewest(keys, func(without []string) bool {
 			runs++
 			return !slices.ContainsFunc(culprits, func(key string) bool { return !slices.Contains(without, key) })
 		})
 		assert.Equal(t, culprits, found)
 		assert.LessOrEqual(t, runs, 10*len(culprits))
 	}
+}
+
+type option struct{ Suspect }
+
+func TestACrashOfOneOptionCountsOnlyTwiceAndOnlyIfTheJobRuns(t *testing.T) {
+	var search Search[*option]
+	pool := []*option{{}}
+	var found []bool
+	for _, jobRuns := range []bool{false, false, true, true} {
+		_, ok := search.Narrow(pool, nil, false, jobRuns)
+		found = append(found, ok)
+	}
+	assert.Equal(t, []bool{false, false, false, true}, found)
 }
