@@ -20,7 +20,7 @@ var (
 	pageToShoot = flag.String("page", "", "the report.html of which TestScreenshot takes a picture")
 	screenshot  = flag.String("screenshot", "", "the PNG file that TestScreenshot writes")
 	screenSize  = flag.String("screen", "1360x860", "the size of that picture")
-	view        = flag.String("view", "", "what follows the # in the page's address")
+	fragment    = flag.String("view", "", "what follows the # in the page's address")
 	scheme      = flag.String("scheme", "light", "its colours: light or dark")
 )
 
@@ -154,7 +154,7 @@ func TestScreenshot(t *testing.T) {
 		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: *scheme}},
 	})
 	require.NoError(t, err)
-	b.visit(*pageToShoot, *view)
+	b.visit(*pageToShoot, *fragment)
 	picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(*screenshot, picture, 0o644))

@@ -82,9 +82,8 @@ func (r Report) explainHeadline() headline {
 	problems := len(distinct(only(r.Findings, func(f verdict.Finding) bool { return f.Severity == verdict.Problem }),
 		func(f verdict.Finding) [2]string { return [2]string{f.Key, f.Origin} }))
 	detail := fmt.Sprintf("%s, %s, %d not tested", Plural(decided, "setting"), Plural(problems, "problem"), r.untestedCount())
-	refused := only(r.Runs, func(run verdict.Run) bool { return run.Refusal != nil && run.Refusal.Message != "" })
 	switch {
-	case len(refused) > 0:
+	case slices.ContainsFunc(r.Runs, func(run verdict.Run) bool { return refusedWith(&run) != "" }):
 		return headline{verdict.Fail, "Refused by Flink", detail}
 	case slices.ContainsFunc(r.Findings, func(f verdict.Finding) bool { return f.Kind == verdict.JobFailed }):
 		return headline{verdict.Error, "The job failed", detail}
@@ -114,8 +113,7 @@ func (r Report) problemsHeadline() headline {
 
 func (r Report) surveyHeadline() headline {
 	rows := r.surveyRows()
-	key := func(row verdict.SurveyRow) string { return row.Key }
-	detail := fmt.Sprintf("an order for %d of %s", len(distinct(only(rows, hasOrder), key)), Plural(len(distinct(rows, key)), "option"))
+	detail := fmt.Sprintf("an order for %d of %s", len(distinct(only(rows, hasOrder), optionKey)), Plural(len(distinct(rows, optionKey)), "option"))
 	return headline{verdict.Observed, "Surveyed", detail}
 }
 

@@ -2,14 +2,12 @@ package reports
 
 import (
 	"bufio"
-	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
 	"net/url"
-	"slices"
 
 	"flinklab/harness/analysis/diff"
 	"flinklab/harness/judge/verdict"
@@ -45,19 +43,17 @@ const (
 )
 
 type htmlPage struct {
-	Report
+	view
 	Policy string
 	Style  template.CSS
 	Script template.JS
 
-	Warnings []string
-	Headline headline
 	Command  string
 	Occasion string
 	Lead     []htmlSection
 	Pictures []picture
 	Grid     *grid
-	Caveats  []htmlSection
+	Trail    []htmlSection
 	Details  details
 }
 
@@ -67,35 +63,31 @@ type htmlSection struct {
 }
 
 func renderHTML(w *bufio.Writer, r Report, _ Style) error {
-	r.Kind = cmp.Or(r.Kind, KindRun)
+	v := r.view(true)
+	v.Outcomes = v.outcomeSections(false) // The grid has every skipped cell.
 	page := htmlPage{
-		Report: r, Style: template.CSS(pageStyle), Script: template.JS(pageScript),
+		view: v, Style: template.CSS(pageStyle), Script: template.JS(pageScript),
 		// The browser runs this page's own script and nothing else, and fetches nothing.
-		Policy:   fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", policyHash(pageStyle), policyHash(pageScript)),
-		Headline: r.headline(), Command: r.commandLine(), Occasion: r.occasion(),
+		Policy:  fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", policyHash(pageStyle), policyHash(pageScript)),
+		Command: r.commandLine(), Occasion: r.occasion(),
 	}
 	if r.Kind.isUsersOwn() {
-		caveats, _ := r.caveats()
-		page.Warnings = only(caveats, func(text string) bool { return text != "" && !slices.Contains(r.Incomplete, text) })
-		page.Pictures = page.Details.addPictures(r)
+		page.Pictures = page.Details.addPictures(v.Report)
 	}
-	for _, s := range slices.Concat(r.leadSections(true), r.outcomeSections(false), r.caveatSections()) {
+	for _, s := range append(v.lead(), v.trail()...) {
 		for _, part := range byKindOfChange(s) {
 			// What asks nothing of the reader goes below the grid.
-			switch {
-			case part.Tone == verdict.Skip:
-				page.Caveats = append(page.Caveats, htmlSection{part, openEntries})
-			case r.Kind.isUsersOwn():
-				page.Lead = append(page.Lead, htmlSection{part, openFindings})
-			default:
-				page.Lead = append(page.Lead, htmlSection{part, openEntries})
+			if part.Tone == verdict.Skip {
+				page.Trail = append(page.Trail, htmlSection{part, openEntries})
+			} else {
+				page.Lead = append(page.Lead, htmlSection{part, ifElse(v.Kind.isUsersOwn(), openFindings, openEntries)})
 			}
 		}
 	}
 	if r.Survey != nil {
-		page.Grid = r.surveyGrid(&page.Details)
+		page.Grid = v.surveyGrid(&page.Details)
 	} else {
-		page.Grid = r.settingsGrid(&page.Details)
+		page.Grid = v.settingsGrid(&page.Details)
 	}
 	page.Details.Meanings = map[string]string{}
 	for _, m := range meanings {

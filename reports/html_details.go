@@ -95,7 +95,7 @@ func (r Report) cellDetailOf(c cell) cellDetail {
 	if s.Winner != "" || r.Kind == KindInspect {
 		d.Words = only([]string{string(s.Grade), ifElse(s.Winner.Priority() == "", string(s.Winner), "")}, hasMeaning)
 	}
-	won := placesOf(only(s.Layers, func(l verdict.LayerValue) bool { return l.Won }))
+	won := placesOf(winners(s))
 	switch {
 	case r.Kind == KindInspect:
 		d.Summary = progress.Printable(around("", s.Value, " is in force."))

@@ -77,7 +77,7 @@ func newGrid(title, corner string, cells []placedCell) *grid {
 	leads := func(row []placedCell) bool {
 		return slices.ContainsFunc(row, func(c placedCell) bool { return c.leads })
 	}
-	for i, row := range append(only(rows, leads), only(rows, func(row []placedCell) bool { return !leads(row) })...) {
+	for i, row := range slices.Concat(split(rows, leads)) {
 		g.Rows = append(g.Rows, newRow(row, columns))
 		g.Rows[i].Hidden = i >= pageRows
 	}

@@ -94,7 +94,7 @@ func (r Report) place(c cell) placedCell {
 		p.Value, p.Source = observed(*s), winner(*s)
 		p.words = []string{p.Winner, s.Priority}
 		if r.Kind.isUsersOwn() {
-			p.Source = cmp.Or(placesOf(only(s.Layers, func(l verdict.LayerValue) bool { return l.Won })), p.Winner)
+			p.Source = cmp.Or(placesOf(winners(*s)), p.Winner)
 		}
 		if p.Mark == "" && s.Winner != setting.Unread && (s.Grade == verdict.Read || s.Provisional) {
 			p.Mark, p.words = s.Claim(), append(p.words, string(s.Grade))
@@ -124,11 +124,4 @@ func (p *placedCell) addNames(s verdict.Setting, catalogue *setting.Catalogue, d
 	detail.Tag, detail.Words = "not an option", nil
 	detail.Summary = "This Flink has no such option." + progress.Printable(around(" The nearest is ", catalogue.Nearest(s.Key), "."))
 	detail.Ladder = only(detail.Ladder, func(rung detailRow) bool { return rung.Layer != setting.Default })
-}
-
-func ifElse[T any](condition bool, then, otherwise T) T {
-	if condition {
-		return then
-	}
-	return otherwise
 }

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
 
 	"flinklab/harness/judge/verdict"
@@ -51,9 +50,7 @@ func (p *page) inspection(r Report) {
 	for _, run := range shown {
 		p.gap()
 		p.wrap("", "  ", bold, liveTitle(run))
-		p.table("  ", each(run.Settings, func(s verdict.Setting) []string {
-			return []string{p.paint(plain, s.Key), p.paint(bold, cmp.Or(s.Value, "-")), p.paint(faint, liveRemark(s))}
-		}))
+		p.table("  ", painter(p.paint).liveTable(run)[1:])
 		if run.TaskManager != nil && p.Verbose {
 			p.wrap("  ", "    ", faint, memoryLine(*run.TaskManager))
 		}
@@ -64,14 +61,5 @@ func (p *page) inspection(r Report) {
 	}
 	if len(shown) > 0 {
 		p.wrap("", "", faint, "These values are in force. A running cluster does not show where they came from.")
-	}
-}
-
-func (m *markdown) inspection(r Report) {
-	for _, run := range r.Runs {
-		m.write("\n### " + md(liveTitle(run)))
-		m.table([]string{"Setting", "In force", "Remarks"}, each(run.Settings, func(s verdict.Setting) []string {
-			return []string{md(s.Key), strong(s.Value), md(liveRemark(s))}
-		}))
 	}
 }

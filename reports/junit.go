@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/xml"
 	"fmt"
+	"slices"
 	"strings"
 
 	"flinklab/harness/analysis/diff"
@@ -52,7 +53,7 @@ type junitResult struct {
 func renderJUnit(w *bufio.Writer, r Report, _ Style) error {
 	document := junitSuites{Name: "flinklab"}
 	document.Time = junitTime(r.Seconds)
-	for _, cases := range groupBy(r.junitCases(), func(c junitCase) string { return c.Class }) {
+	for _, cases := range groupBy(r.view(true).junitCases(), func(c junitCase) string { return c.Class }) {
 		suite := junitSuite{Name: cases[0].Class, Cases: cases}
 		for _, c := range cases {
 			suite.add(c)
@@ -83,40 +84,30 @@ func (t *junitTotals) add(c junitCase) {
 	}
 }
 
-func (r Report) junitCases() []junitCase {
+func (v view) junitCases() []junitCase {
 	var cases []junitCase
-	if r.Kind == KindDiff {
-		cases = r.changeCases()
+	if v.Kind == KindDiff {
+		cases = v.changeCases()
 	} else {
-		for i := range r.Runs {
-			if r.Kind != KindSurvey || wentWrong(r.Runs[i].Outcome) { // a survey's cases are its options
-				cases = append(cases, runCases(&r.Runs[i])...)
+		for i := range v.Runs {
+			if v.Kind != KindSurvey || wentWrong(v.Runs[i].Outcome) { // a survey's cases are its options
+				cases = append(cases, runCases(&v.Runs[i])...)
 			}
 		}
 	}
-	for _, f := range r.Findings {
-		outcome := verdict.Observed
-		if f.Fails() {
-			outcome = verdict.Fail
-		} else if notTested(f) {
-			outcome = verdict.Skip
-		}
-		e := findingEntry(f)
-		cases = append(cases, newCase("findings", f.Kind+" "+e.Title, outcome, e))
+	for _, e := range slices.Concat(v.Problems.Entries, v.Notes.Entries, v.Untested.Entries) {
+		outcome := ifElse(notTested(e.Findings[0]), verdict.Skip, verdict.Observed)
+		cases = append(cases, newCase("findings", e.Tag+" "+e.Title, ifElse(slices.ContainsFunc(e.Findings, verdict.Finding.Fails), verdict.Fail, outcome), e))
 	}
-	for _, row := range r.surveyRows() {
-		outcome := verdict.Skip
-		if hasOrder(row) {
-			outcome = verdict.Observed
-		}
+	for _, row := range v.surveyRows() {
 		e := entry{Summary: join(": ", row.Status, row.Ranking()), Quote: row.Detail, Evidence: row.Evidence}
-		cases = append(cases, newCase(join("/", "survey", row.Flink, row.Mode), row.Key, outcome, e))
+		cases = append(cases, newCase(join("/", "survey", row.Flink, row.Mode), row.Key, ifElse(hasOrder(row), verdict.Observed, verdict.Skip), e))
 	}
 	// A CI server that reads only this file must not show green where the command exits 3.
-	for _, why := range r.Incomplete {
+	for _, why := range v.Incomplete {
 		cases = append(cases, newCase("flinklab", "incomplete: "+why, verdict.Error, entry{Tag: "incomplete", Summary: why}))
 	}
-	if cmp.Or(r.Kind, KindRun) == KindRun && countCells(r.cells()).nothingRan() {
+	if v.Kind == KindRun && countCells(v.cells()).nothingRan() {
 		cases = append(cases, newCase("flinklab", "nothing ran", verdict.Error, entry{Summary: "no scenario ran, so nothing was tested"}))
 	}
 	return cases
@@ -124,24 +115,18 @@ func (r Report) junitCases() []junitCase {
 
 func runCases(run *verdict.Run) []junitCase {
 	cells := cellsOf(run)
-	var notes []string
-	if run.Fixed {
-		notes = append(notes, fixedEntry(*run).Summary)
-	}
-	if run.Retries > 0 {
-		notes = append(notes, retryEntry(*run).Summary)
-	}
+	notes := join("\n", ifElse(run.Fixed, progress.Printable(fixedEntry(*run).Summary), ""), ifElse(run.Retries > 0, retryEntry(*run).Summary, ""))
 	return each(cells, func(c cell) junitCase {
 		testCase := newCase(run.ID, cmp.Or(c.key(), "submission"), c.outcome(), c.entry())
 		testCase.Time = junitTime(run.Seconds / float64(len(cells)))
-		testCase.Output = join("\n", append([]string{testCase.Output}, each(notes, progress.Printable)...)...)
+		testCase.Output = join("\n", testCase.Output, notes)
 		return testCase
 	})
 }
 
-func (r Report) changeCases() []junitCase {
+func (v view) changeCases() []junitCase {
 	var cases []junitCase
-	for _, s := range r.changeSections(true) {
+	for _, s := range v.Changes {
 		for _, e := range s.Entries {
 			outcome := s.Tone
 			if diff.Kind(e.Tag).InCatalogue() && outcome != verdict.Fail {
@@ -150,7 +135,7 @@ func (r Report) changeCases() []junitCase {
 			cases = append(cases, newCase("diff", e.Tag+" "+e.Title, outcome, e))
 		}
 	}
-	if h := r.headline(); h.Tone == verdict.Pass {
+	if h := v.Headline; h.Tone == verdict.Pass {
 		cases = append(cases, newCase("diff", "no difference", verdict.Pass, entry{Summary: h.Detail}))
 	}
 	return cases
@@ -159,15 +144,7 @@ func (r Report) changeCases() []junitCase {
 func newCase(class, name string, outcome verdict.Outcome, e entry) junitCase {
 	c := junitCase{Class: progress.Printable(class), Name: progress.Printable(name)}
 	firstLine, _, _ := strings.Cut(printableBlock(e.Quote), "\n")
-	lines := []string{progress.Printable(e.Summary), printableBlock(e.Quote), around("fix: ", progress.Printable(e.Fix), ""), progress.Printable(e.Advice)}
-	for _, file := range e.Evidence {
-		lines = append(lines, "evidence: "+progress.Printable(file))
-	}
-	result := &junitResult{
-		Message: cmp.Or(join(": ", lines[0], firstLine), string(outcome)),
-		Type:    progress.Printable(e.Tag),
-		Body:    join("\n", append(lines, around("repro: ", progress.Printable(e.Repro), ""))...),
-	}
+	result := &junitResult{Message: cmp.Or(join(": ", progress.Printable(strings.TrimSuffix(e.Summary, ":")), firstLine), string(outcome)), Type: progress.Printable(e.Tag), Body: e.plainText()}
 	switch outcome {
 	case verdict.Fail:
 		c.Failure = result

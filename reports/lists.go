@@ -15,14 +15,12 @@ func each[T, U any](items []T, convert func(T) U) []U {
 	return converted
 }
 
+func split[T any](items []T, matches func(T) bool) (matching, others []T) {
+	return only(items, matches), only(items, func(item T) bool { return !matches(item) })
+}
+
 func only[T any](items []T, keep func(T) bool) []T {
-	var kept []T
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
 func orEmpty[T any](items []T) []T {
@@ -51,6 +49,11 @@ func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 // distinct lists the different keys of items, in the order in which they first appear.
 func distinct[T any, K comparable](items []T, key func(T) K) []K {
 	return each(groupBy(items, key), func(group []T) K { return key(group[0]) })
+}
+
+// unique drops empty and repeated texts.
+func unique(texts []string) []string {
+	return only(distinct(texts, func(text string) string { return text }), func(text string) bool { return text != "" })
 }
 
 // join joins the parts that are not empty.
@@ -85,4 +88,11 @@ func some(names []string, verbose bool) string {
 
 func sorted[T any](items []T, compare func(a, b T) int) []T {
 	return slices.SortedStableFunc(slices.Values(items), compare)
+}
+
+func ifElse[T any](condition bool, then, otherwise T) T {
+	if condition {
+		return then
+	}
+	return otherwise
 }

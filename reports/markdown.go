@@ -2,7 +2,6 @@ package reports
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -27,6 +26,8 @@ func md(text string) string { return markdownEscapes.Replace(progress.Printable(
 
 func strong(text string) string { return around("**", md(strings.TrimSpace(text)), "**") }
 
+var paintMarkdown painter = func(color ink, text string) string { return ifElse(color == bold, strong, md)(text) }
+
 // fenced makes a code block that nothing in the text can close.
 func fenced(indent, text string) string {
 	longest := 2
@@ -47,31 +48,26 @@ type markdown struct {
 
 func renderMarkdown(w *bufio.Writer, r Report, style Style) error {
 	m := &markdown{out: w, verbose: style.Verbose}
-	h := r.headline()
-	if notice := r.notice(); notice != "" {
-		m.write(strong(notice) + "\n")
+	v := r.view(style.Verbose)
+	for _, caveat := range v.Caveats {
+		m.write(strong(caveat) + "\n")
 	}
-	m.write(fmt.Sprintf("## flinklab %s: %s\n\n%s.", cmp.Or(r.Kind, KindRun), h.Verdict, md(h.Detail)))
+	m.write(fmt.Sprintf("## flinklab %s: %s\n\n%s.", v.Kind, v.Headline.Verdict, md(v.Headline.Detail)))
 	m.provenance(r)
-	m.sections(r.leadSections(m.verbose))
-	m.sections(r.outcomeSections(m.verbose))
-	switch r.Kind {
-	case KindDiff, KindCheck, KindUpgrade:
-	case KindInspect:
-		m.inspection(r)
-	case KindExplain:
-		for i := range r.Runs {
-			run := &r.Runs[i]
-			for _, group := range answersOf(run) {
-				m.settings(md(join(": ", group.title, run.Job)), each(group.settings, func(s verdict.Setting) cell { return cell{run, &s} }))
-			}
+	m.sections(v.lead())
+	switch {
+	case v.Kind == KindInspect:
+		for _, run := range v.Runs {
+			m.table(liveTitle(run), paintMarkdown.liveTable(run))
 		}
-	case KindSurvey:
-		m.survey(r)
-	default:
-		m.runs(r)
+	case v.Kind == KindExplain:
+		m.answers(v.Runs)
+	case v.Survey != nil:
+		m.survey(*v.Survey)
+	case v.Kind == KindRun:
+		m.runs(v.Report)
 	}
-	m.sections(r.caveatSections())
+	m.sections(v.trail())
 	if m.cut {
 		_, _ = w.WriteString("\n**Some of this summary is left out, to fit GitHub's limit. report.html has all of it.**\n")
 	}
@@ -88,22 +84,29 @@ func (m *markdown) write(lines string) {
 	_, _ = m.out.WriteString(lines + "\n")
 }
 
-// table takes rows that are already escaped.
-func (m *markdown) table(header []string, rows [][]string) {
-	if len(rows) == 0 {
+// table takes a header and rows that are already escaped.
+func (m *markdown) table(title string, rows [][]string) {
+	if title != "" {
+		m.write("\n### " + md(title))
+	}
+	if len(rows) < 2 {
 		return
 	}
-	line := func(cells []string) string { return "| " + strings.Join(cells, " | ") + " |" }
-	m.write("\n" + line(each(header, md)) + "\n" + strings.Repeat("|---", len(header)) + "|")
-	for _, row := range rows {
+	line := func(cells []string) string {
+		return "| " + strings.ReplaceAll(strings.Join(cells, " | "), "\n", ", ") + " |"
+	}
+	m.write("\n" + line(rows[0]) + "\n" + strings.Repeat("|---", len(rows[0])) + "|")
+	for _, row := range rows[1:] {
 		m.write(line(row))
 	}
 }
 
 func (m *markdown) provenance(r Report) {
-	m.table([]string{"Flink", "Source", "SHA-256", "JDK", "Hadoop", "Kubernetes", "Runtime"}, each(r.Artefacts, func(a verdict.Artefact) []string {
-		return each([]string{a.Flink, a.Source, a.SHA256, a.JDK, a.Hadoop, a.Kubernetes, a.Runtime}, md)
-	}))
+	rows := [][]string{{"Flink", "Source", "SHA-256", "JDK", "Hadoop", "Kubernetes", "Runtime"}}
+	for _, a := range r.Artefacts {
+		rows = append(rows, each([]string{a.Flink, a.Source, a.SHA256, a.JDK, a.Hadoop, a.Kubernetes, a.Runtime}, md))
+	}
+	m.table("", rows)
 	if len(r.Command) > 0 {
 		m.write("\n" + fenced("", r.commandLine()))
 	}
@@ -130,63 +133,45 @@ func markdownEntry(e entry) string {
 	if e.Quote != "" {
 		lines = append(lines, fenced("  ", e.Quote))
 	}
-	return join("\n", append(lines,
-		around("  - fix: ", md(e.Fix), ""),
-		around("  - advice: ", md(e.Advice), ""),
-		around("  - evidence: ", md(join(", ", e.Evidence...)), ""),
-		around("  - repro: ", md(e.Repro), ""))...)
+	return join("\n  - ", append([]string{join("\n", lines...)}, each(e.nextSteps(), md)...)...)
 }
 
 func (m *markdown) runs(r Report) {
-	if m.verbose || r.isSmall() {
-		m.settings("Results", only(r.cells(), func(c cell) bool { return c.outcome() != verdict.Skip }))
-		return
-	}
-	for _, t := range r.tallies() {
-		m.write("\n### Flink " + md(t.flink))
-		m.table(append([]string{"Scenario"}, t.modes...), each(t.rows, func(row tallyRow) []string {
-			return append([]string{md(row.scenario)}, each(row.counts, counts.String)...)
-		}))
-	}
-}
-
-func (m *markdown) settings(title string, cells []cell) {
-	if len(cells) == 0 {
-		return
-	}
-	m.write("\n### " + title)
-	m.table([]string{"Run", "Setting", "Layers", "Observed", "Expected", "Result"}, each(cells, func(c cell) []string {
-		if c.setting == nil {
-			return []string{md(c.run.ID), "", "", md(refusal(c.run)), "", md(string(c.outcome()))}
+	if !m.verbose && !r.isSmall() {
+		for _, rows := range paintMarkdown.tallies(r) {
+			m.table("", rows)
 		}
-		s := *c.setting
-		layers := each(s.Layers, func(l verdict.LayerValue) string {
-			text := string(l.Layer) + " " + given(s, l)
-			if s.Outcome == verdict.Observed {
-				text += around(" (", l.Origin, ")")
-			}
-			if l.Won {
-				return strong(text)
-			}
-			return md(text)
-		})
-		return []string{md(c.run.ID), md(s.Key), join(", ", layers...), md(observation(s)), md(s.Expected), md(string(s.Outcome))}
-	}))
-}
-
-func (m *markdown) survey(r Report) {
-	if r.Survey == nil {
 		return
 	}
+	for _, run := range r.ran() {
+		m.table(join(": ", run.ID, string(run.Outcome), refusal(&run)), paintMarkdown.settingsTable(run.Settings))
+	}
+	m.write("\n" + md(starNote))
+}
+
+func (m *markdown) answers(runs []verdict.Run) {
+	for _, run := range runs {
+		for _, group := range answersOf(run) {
+			rows := [][]string{{"from", "setting", "value", "remarks"}}
+			for _, s := range group.settings {
+				rows = append(rows, []string{md(source(s)), md(s.Key), strong(observed(s)), md(join("; ", aside(s), join("; ", particulars(s)...)))})
+			}
+			m.table(join(": ", group.title, run.Job), rows)
+		}
+	}
+}
+
+func (m *markdown) survey(s verdict.Survey) {
 	m.write("\n### Coverage\n")
-	for _, c := range r.Survey.Coverage {
+	for _, c := range s.Coverage {
 		m.write("- " + md(coverageLine(c)))
 	}
-	for _, rows := range surveyPlaces(r.Survey.Options) {
-		m.write("\n### " + md(surveyPlace(rows[0])))
-		m.table([]string{"Layers that count", "Options", "Such as"}, each(surveyGroups(rows), func(group []verdict.SurveyRow) []string {
-			keys := each(group, func(row verdict.SurveyRow) string { return row.Key })
-			return []string{md(surveyAnswer(group[0])), fmt.Sprint(len(group)), md(some(keys, m.verbose || len(rows) <= fewOptions))}
-		}))
+	for _, options := range surveyPlaces(s.Options) {
+		rows := [][]string{{"Layers that count", "Options", "Such as"}}
+		for _, group := range surveyGroups(options) {
+			keys := some(each(group, optionKey), m.verbose || len(options) <= fewOptions)
+			rows = append(rows, []string{md(surveyAnswer(group[0])), fmt.Sprint(len(group)), md(keys)})
+		}
+		m.table(surveyPlace(options[0]), rows)
 	}
 }

@@ -35,6 +35,9 @@ const (
 // failsOnProblems reports whether the findings are the answer, so that a problem among them fails the command.
 func (k Kind) failsOnProblems() bool { return k == KindCheck || k == KindInspect || k == KindUpgrade }
 
+// isUsersOwn reports whether the report is about a user's own submission or cluster, and not about scenarios.
+func (k Kind) isUsersOwn() bool { return k == KindExplain || k.failsOnProblems() }
+
 // Report is everything that a command has to show.
 type Report struct {
 	Kind Kind `json:"kind"`
@@ -85,9 +88,6 @@ func Render(w io.Writer, format string, r Report, style Style) error {
 	i := slices.Index(Formats, format)
 	if i < 0 {
 		return fmt.Errorf("unknown format %q: choose one of %s", format, strings.Join(Formats, ", "))
-	}
-	if format != "json" {
-		r = r.withoutUnusedPriorities()
 	}
 	out := bufio.NewWriter(w)
 	if err := formats[i].render(out, r, style); err != nil {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"net/url"
 	"path"
+	"slices"
 
 	"flinklab/harness/input/patch"
 	"flinklab/harness/judge/verdict"
@@ -15,10 +16,18 @@ type object = map[string]any
 
 // renderSARIF writes the findings for a code host, which shows them on their lines. What was not tested is no finding on a line.
 func renderSARIF(w *bufio.Writer, r Report, _ Style) error {
-	findings := only(r.Findings, func(f verdict.Finding) bool { return !notTested(f) })
+	v := r.view(true)
 	// A host drops a result that has no file, so one from the command line goes to the first file that is known.
 	anyFile := cmp.Or(each(r.Findings, func(f verdict.Finding) string { return f.File })...)
-	rules := each(distinct(findings, func(f verdict.Finding) string { return f.Kind }), func(kind string) object {
+	var kinds []string
+	results := []object{}
+	for _, e := range slices.Concat(v.Problems.Entries, v.Notes.Entries) {
+		e.Evidence = nil // A host cannot open it.
+		for _, f := range e.Findings {
+			kinds, results = append(kinds, f.Kind), append(results, sarifResult(f, e.plainText(), anyFile))
+		}
+	}
+	rules := each(unique(kinds), func(kind string) object {
 		return object{"id": kind, "shortDescription": object{"text": "Flink configuration: " + kind}}
 	})
 	notifications := each(r.Incomplete, func(why string) object {
@@ -27,11 +36,11 @@ func renderSARIF(w *bufio.Writer, r Report, _ Style) error {
 	return writeJSON(w, object{"version": "2.1.0", "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "runs": []object{{
 		"tool":        object{"driver": object{"name": "flinklab", "version": r.Tool, "rules": rules}},
 		"invocations": []object{{"executionSuccessful": r.ExitCode() != ExitUndecided, "toolExecutionNotifications": notifications}},
-		"results":     each(findings, func(f verdict.Finding) object { return sarifResult(f, anyFile) }),
+		"results":     results,
 	}}})
 }
 
-func sarifResult(f verdict.Finding, anyFile string) object {
+func sarifResult(f verdict.Finding, message, anyFile string) object {
 	label, line := patch.SplitOrigin(f.Origin)
 	file, subject := f.File, join(" = ", f.Key, f.Value)
 	switch {
@@ -46,9 +55,7 @@ func sarifResult(f verdict.Finding, anyFile string) object {
 	} else if f.Severity == verdict.Problem {
 		level = "warning"
 	}
-	result := object{"ruleId": f.Kind, "level": level, "message": object{
-		"text": join("\n", join(": ", progress.Printable(subject), printableBlock(f.Message)), around("Fix: ", progress.Printable(fixLine(f.Fix)), "")),
-	}}
+	result := object{"ruleId": f.Kind, "level": level, "message": object{"text": join(": ", progress.Printable(subject), message)}}
 	if file != "" {
 		uri := url.URL{Path: file}
 		if path.IsAbs(file) {

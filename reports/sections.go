@@ -6,9 +6,10 @@ import (
 	"slices"
 
 	"flinklab/harness/judge/verdict"
+	"flinklab/harness/text/progress"
 )
 
-// section is a titled list of what needs a reader's attention. Text, Markdown and HTML draw the same sections.
+// section is a titled list of what needs a reader's attention.
 type section struct {
 	Title   string
 	Tone    verdict.Outcome // whose colour it takes
@@ -22,10 +23,25 @@ type entry struct {
 	Summary  string
 	Quote    string // a reason, often Flink's own: it may have several lines, and is never wrapped
 	Advice   string
-	Fix      string
+	Fixes    []string
 	Evidence []string // relative to the report's root, as Repro is
 	Repro    string
-	Count    int // how many things it stands for, if several
+	Count    int               // how many things it stands for, if several
+	Minor    bool              // it asks nothing of the reader
+	Findings []verdict.Finding // that it stands for
+}
+
+func titled(text string) entry { return entry{Title: text} }
+
+// nextSteps is what to do and where to look, with a label for each line.
+func (e entry) nextSteps() []string {
+	fixes := each(e.Fixes, func(fix string) string { return "fix: " + fix })
+	return unique(append(fixes, around("advice: ", e.Advice, ""), around("evidence: ", join(", ", e.Evidence...), ""), around("repro: ", e.Repro, "")))
+}
+
+// plainText is all that follows the title.
+func (e entry) plainText() string {
+	return join("\n", progress.Printable(e.Summary), printableBlock(e.Quote), join("\n", each(e.nextSteps(), progress.Printable)...))
 }
 
 // Size is how many things the section lists.
@@ -43,7 +59,8 @@ func filled(sections ...section) []section {
 
 // outcomeSections lists every cell that did not simply pass.
 func (r Report) outcomeSections(verbose bool) []section {
-	incomplete := section{"Incomplete", verdict.Error, each(r.Incomplete, func(why string) entry { return entry{Title: why} })}
+	// For a user's own submission, why it is incomplete is a caveat.
+	incomplete := section{"Incomplete", verdict.Error, each(ifElse(r.Kind.isUsersOwn(), nil, r.Incomplete), titled)}
 	if r.Kind == KindDiff || r.Kind == KindInspect {
 		return append(r.bisectionSections(), filled(incomplete)...)
 	}

@@ -21,12 +21,7 @@ func surveyAnswer(row verdict.SurveyRow) string {
 
 // surveyGroups gathers the options that got the same answer: those with an order first, and the largest group first.
 func surveyGroups(rows []verdict.SurveyRow) [][]verdict.SurveyRow {
-	rank := func(group []verdict.SurveyRow) int {
-		if hasOrder(group[0]) {
-			return 0
-		}
-		return 1
-	}
+	rank := func(group []verdict.SurveyRow) int { return ifElse(hasOrder(group[0]), 0, 1) }
 	return sorted(groupBy(rows, surveyAnswer), func(a, b []verdict.SurveyRow) int {
 		return cmp.Or(rank(a)-rank(b), len(b)-len(a))
 	})
@@ -39,6 +34,8 @@ func (r Report) surveyDisagreements() section {
 		return entry{Title: row.Key, Summary: surveyPlace(row), Quote: join("\n", row.Disagreements...), Evidence: row.Evidence}
 	})}
 }
+
+func optionKey(row verdict.SurveyRow) string { return row.Key }
 
 func surveyPlace(row verdict.SurveyRow) string {
 	return join(", ", "Flink "+row.Flink, row.Mode, around("submitted ", row.Submitted, ""))

@@ -14,34 +14,38 @@ const defaultWidth = 100
 func renderText(w *bufio.Writer, r Report, style Style) error {
 	style.Width = cmp.Or(style.Width, defaultWidth)
 	p := &page{Style: style, out: w, root: r.Root}
-	if r.Kind.isUsersOwn() {
-		p.usersOwn(r)
+	v := r.view(style.Verbose)
+	if v.Kind.isUsersOwn() {
+		p.usersOwn(v)
 		return nil
 	}
-	for _, a := range r.Artefacts {
-		p.wrap("", "  ", faint, artefactLine(a))
+	p.artefacts(v.Artefacts)
+	p.sections(v.Changes)
+	switch {
+	case v.Survey != nil:
+		p.survey(*v.Survey)
+	case v.Kind == KindRun:
+		p.runs(v.Report)
 	}
-	p.sections(r.leadSections(style.Verbose))
-	switch r.Kind {
-	case KindDiff:
-	case KindSurvey:
-		p.survey(r)
-	default:
-		p.runs(r)
-	}
-	p.sections(r.outcomeSections(style.Verbose))
-
-	h := r.headline()
+	p.sections(v.Outcomes)
 	p.gap()
-	var took string
-	if r.Seconds > 0 {
-		took = " (" + duration(r.Seconds) + ")"
-	}
-	p.wrap(p.paint(bold+";"+outcomeInks[h.Tone], h.Verdict)+"  ", "  ", plain, h.Detail+took)
-	if r.Root != "" {
-		p.line("Evidence: " + p.paint(plain, r.Root))
+	p.headline(v)
+	if v.Root != "" {
+		p.line("Evidence: " + p.paint(plain, v.Root))
 	}
 	return nil
+}
+
+func (p *page) artefacts(artefacts []verdict.Artefact) {
+	for _, a := range artefacts {
+		p.wrap("", "  ", faint, artefactLine(a))
+	}
+}
+
+func (p *page) headline(v view, facts ...string) {
+	h := v.Headline
+	facts = append(facts, ifElse(v.Seconds > 0, duration(v.Seconds), ""))
+	p.wrap(p.paint(bold+";"+outcomeInks[h.Tone], h.Verdict)+"  ", "  ", plain, h.Detail+around(" (", join(", ", facts...), ")"))
 }
 
 func (p *page) sections(sections []section) {
@@ -86,11 +90,8 @@ func (p *page) files(indent, label string, files ...string) {
 	}
 }
 
-func (p *page) survey(r Report) {
-	if r.Survey == nil {
-		return
-	}
-	for _, rows := range surveyPlaces(r.Survey.Options) {
+func (p *page) survey(s verdict.Survey) {
+	for _, rows := range surveyPlaces(s.Options) {
 		p.gap()
 		p.line(p.paint(bold, surveyPlace(rows[0])))
 		for _, group := range surveyGroups(rows) {
@@ -99,7 +100,7 @@ func (p *page) survey(r Report) {
 	}
 	p.gap()
 	p.line(p.paint(bold, "Coverage"))
-	for _, c := range r.Survey.Coverage {
+	for _, c := range s.Coverage {
 		p.wrap("  ", "    ", plain, coverageLine(c))
 	}
 }
@@ -107,7 +108,7 @@ func (p *page) survey(r Report) {
 func (p *page) surveyGroup(group []verdict.SurveyRow, whole bool) {
 	p.wrap("  ", "    ", bold, surveyAnswer(group[0])+"  ("+Plural(len(group), "option")+")")
 	if !whole && group[0].Status != verdict.SurveyBroke {
-		p.wrap("      ", "      ", plain, some(each(group, func(row verdict.SurveyRow) string { return row.Key }), false))
+		p.wrap("      ", "      ", plain, some(each(group, optionKey), false))
 		return
 	}
 	for _, row := range group {

@@ -94,7 +94,3 @@ func (p *page) table(indent string, rows [][]string) {
 		p.line(indent + line)
 	}
 }
-
-func (p *page) header(names ...string) []string {
-	return each(names, func(name string) string { return p.paint(faint, name) })
-}

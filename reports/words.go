@@ -28,6 +28,19 @@ func printableLines(text string) []string {
 
 func printableBlock(text string) string { return strings.Join(printableLines(text), "\n") }
 
+func sentence(text string) string {
+	if text == "" {
+		return ""
+	}
+	return strings.ToUpper(text[:1]) + strings.TrimSuffix(text[1:], ".") + "."
+}
+
+func winners(s verdict.Setting) []verdict.LayerValue {
+	return only(s.Layers, func(l verdict.LayerValue) bool { return l.Won })
+}
+
+func layerOf(l verdict.LayerValue) setting.Layer { return l.Layer }
+
 func observed(s verdict.Setting) string {
 	// Whoever wrote 32g does not think of it as 32768m.
 	if size, isSize := setting.Bytes(s.Value); isSize && s.Unit == "bytes" && s.Value != s.Observed && strconv.FormatInt(size, 10) == s.Observed {
@@ -53,15 +66,11 @@ func observation(s verdict.Setting) string {
 	case setting.Unread:
 		return "unread: no process read the key"
 	case verdict.Tie:
-		alike := distinct(only(s.Layers, func(l verdict.LayerValue) bool { return l.Won }), func(l verdict.LayerValue) setting.Layer { return l.Layer })
-		return observed(s) + ", which " + setting.Join(alike, " and ") + " give alike" + notes
+		return observed(s) + ", which " + setting.Join(distinct(winners(s), layerOf), " and ") + " give alike" + notes
 	case setting.Split:
 		return "split" + around(": ", parts(s), "") + notes
 	}
-	var rival string
-	if s.WinningKey != s.Key {
-		rival = around(" as ", s.WinningKey, "")
-	}
+	rival := ifElse(s.WinningKey != s.Key, around(" as ", s.WinningKey, ""), "")
 	return join(" ", observed(s), "from "+string(s.Winner)) + rival + notes
 }
 
@@ -75,9 +84,13 @@ func expectation(s verdict.Setting) string {
 
 func parts(s verdict.Setting) string { return join("; ", partLines(s)...) }
 
+func partHas(s verdict.Setting, p verdict.Part) string {
+	return p.Where + " has " + setting.Humane(p.Observed, s.Unit)
+}
+
 func partLines(s verdict.Setting) []string {
 	return each(s.Parts, func(p verdict.Part) string {
-		value := p.Where + " has " + setting.Humane(p.Observed, s.Unit)
+		value := partHas(s, p)
 		switch p.Winner {
 		case setting.None:
 			return value + ", which no layer gave"
@@ -108,31 +121,20 @@ func remarks(s verdict.Setting, verbose bool) []string {
 	case len(differing) > 1 || (verbose && len(differing) > 0):
 		lines = []string{parts(s)}
 	}
-	if s.Winner != "" && (verbose || len(s.Reads) > 0) {
-		lines = append(lines, heldIn(s)...)
-	}
-	lines = append(lines, disagreeingEchoes(s)...)
-	if len(s.Beside) > 0 {
-		lines = append(lines, join("; ", each(s.Beside, func(f witness.Fact) string { return f.Name + " " + f.Value })...))
-	}
-	return lines
+	return append(lines, relatedFacts(s, s.Winner != "" && (verbose || len(s.Reads) > 0))...)
 }
 
-// heldIn names the fields that hold a setting, if any do.
-func heldIn(s verdict.Setting) []string {
-	if len(s.Fields) == 0 {
-		return nil
+// relatedFacts lists the fields that hold a setting, the echoes that disagree, and what was seen beside it.
+func relatedFacts(s verdict.Setting, withFields bool) (lines []string) {
+	if withFields {
+		lines = append(lines, around("held in ", join(", ", distinct(s.Fields, func(f verdict.Field) string { return f.Name })...), ""))
 	}
-	return []string{"held in " + join(", ", distinct(s.Fields, func(f verdict.Field) string { return f.Name })...)}
-}
-
-func disagreeingEchoes(s verdict.Setting) (lines []string) {
 	disagreeing := only(s.Declared, func(d verdict.Declaration) bool { return !d.Agrees })
 	for _, echoes := range groupBy(disagreeing, func(d verdict.Declaration) string { return d.Value }) {
 		sources := distinct(echoes, func(d verdict.Declaration) string { return d.Source })
 		lines = append(lines, fmt.Sprintf("declared as %s by %s", echoes[0].Value, join(" and ", sources...)))
 	}
-	return lines
+	return unique(append(lines, join("; ", each(s.Beside, func(f witness.Fact) string { return f.Name + " " + f.Value })...)))
 }
 
 func size(bytes int64) string { return setting.Humane(strconv.FormatInt(bytes, 10), "bytes") }

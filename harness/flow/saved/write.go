@@ -22,7 +22,7 @@ const checksumFile = ".flinklab-checksums.json"
 var openings = map[string]*regexp.Regexp{
 	"report.json":       regexp.MustCompile(`^\{\n  "format": \d+,\n  "kind": "\w+",\n  "flinklab": `),
 	"junit.xml":         regexp.MustCompile(`^<\?xml .*\n<testsuites name="flinklab" `),
-	"summary.md":        regexp.MustCompile(`^(\*\*.*\n\n)?## flinklab \w+: `),
+	"summary.md":        regexp.MustCompile(`^(\*\*.*\n\n)*## flinklab \w+: `),
 	"report.html":       regexp.MustCompile(`^<!doctype html>\n(<.*\n)*?<title>flinklab \w+: `),
 	evidence.MergedFile: regexp.MustCompile(`^\{\n "format": \d+,\n "parts": \[`),
 	evidence.DiffFile:   regexp.MustCompile(`^\{\n "format": \d+,\n "command": \[\n  "flinklab",`),

@@ -4,40 +4,37 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"flinklab/harness/judge/verdict"
-	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/setting"
 )
 
-// answers gives each setting a line: where its value comes from, its key, and the value.
-func (p *page) answers(r Report) {
-	if slices.ContainsFunc(r.cells(), cell.isAnswered) {
-		p.gap()
-	}
-	for i := range r.Runs {
-		run := &r.Runs[i]
-		for _, group := range answersOf(run) {
-			p.line(p.paint(bold, group.title+":") + p.paint(faint, around(" ", run.Job, "")))
-			width := slices.Max(each(group.settings, func(s verdict.Setting) int { return columns(p.paint(plain, source(s))) }))
-			for _, s := range group.settings {
-				p.answer(s, width)
-			}
-		}
-		if tm := run.TaskManager; tm != nil && p.Verbose {
-			p.wrap("  ", "    ", faint, "TaskManager "+memoryLine(*tm))
-			p.wrap("  ", "    ", faint, join("; ", grant(*tm), around("JVM ", join(" ", tm.JVMFlags...), "")))
-		}
-	}
+// isAnswered reports whether an explanation has a value to show for the setting.
+func isAnswered(s verdict.Setting) bool { return s.Winner != "" && s.Winner != setting.Unread }
+
+func (c cell) isAnswered() bool { return c.setting != nil && isAnswered(*c.setting) }
+
+// answerGroup holds the settings of which the same may be claimed.
+type answerGroup struct {
+	title    string
+	settings []verdict.Setting
 }
 
-func won(l verdict.LayerValue) bool { return l.Won }
+func answersOf(run verdict.Run) []answerGroup {
+	group := func(kind verdict.Setting, limit string) answerGroup {
+		return answerGroup{"What " + kind.Claim() + limit, only(run.Settings, func(s verdict.Setting) bool { return isAnswered(s) && s.Claim() == kind.Claim() })}
+	}
+	return only([]answerGroup{
+		group(verdict.Setting{Grade: verdict.Measured}, ""),
+		group(verdict.Setting{Grade: verdict.Measured, Provisional: true}, ", and your code may change"),
+		group(verdict.Setting{Grade: verdict.Read}, ", and may or may not have been used"),
+	}, func(g answerGroup) bool { return len(g.settings) > 0 })
+}
 
 // source is the place of the value that won.
 func source(s verdict.Setting) string {
-	winners := only(s.Layers, won)
+	winners := winners(s)
 	switch {
 	case s.Winner == setting.Split:
 		return "several places"
@@ -49,12 +46,12 @@ func source(s verdict.Setting) string {
 
 // aside is what a setting's value alone would hide.
 func aside(s verdict.Setting) string {
-	winners := only(s.Layers, won)
+	winners := winners(s)
 	others := only(s.Parts, func(p verdict.Part) bool { return p.Observed != s.Observed })
 	var remarks []string
 	switch {
 	case s.Winner == setting.Split:
-		return join(", ", each(s.Parts, func(p verdict.Part) string { return p.Where + " has " + setting.Humane(p.Observed, s.Unit) })...)
+		return join(", ", each(s.Parts, func(p verdict.Part) string { return partHas(s, p) })...)
 	case s.Winner == setting.None:
 		remarks = append(remarks, "you gave no such value")
 	case len(winners) > 1:
@@ -78,22 +75,6 @@ func isOtherWord(written, seen string) bool {
 	return singleWord.MatchString(written) && singleWord.MatchString(seen) && !strings.Contains(strings.ToLower(written), strings.ToLower(seen))
 }
 
-func (p *page) answer(s verdict.Setting, width int) {
-	place := p.paint(faint, source(s))
-	lead := "  " + place + strings.Repeat(" ", width-columns(place)+2) + p.paint(plain, s.Key+" =") + " "
-	remark := around(" (", aside(s), ")")
-	const leastRoom = 24
-	p.line(lead + p.paint(bold, p.shorten(observed(s), max(p.Width-columns(lead+remark), leastRoom))) + p.paint(faint, remark))
-	if !p.Verbose {
-		return
-	}
-	indent := strings.Repeat(" ", width+6)
-	for _, detail := range particulars(s) {
-		p.wrap(indent, indent+"  ", faint, detail)
-	}
-	p.files(indent, "evidence", s.Evidence...)
-}
-
 // particulars lists a setting's losers, its single operators or processes, the echoes that disagree, and related facts.
 func particulars(s verdict.Setting) (lines []string) {
 	for _, l := range only(s.Layers, func(l verdict.LayerValue) bool { return !l.Won && !l.Layer.IsPerOperator() }) {
@@ -105,6 +86,5 @@ func particulars(s verdict.Setting) (lines []string) {
 			lines = append(lines, part.Where+" has "+cmp.Or(setting.Humane(part.Observed, s.Unit), "nothing")+around(" (", place, ")"))
 		}
 	}
-	lines = slices.Concat(lines, heldIn(s), disagreeingEchoes(s))
-	return append(lines, join("; ", each(s.Beside, func(f witness.Fact) string { return f.Name + " " + f.Value })...))
+	return append(lines, relatedFacts(s, true)...)
 }

@@ -1,0 +1,98 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"flinklab/harness/judge/verdict"
+)
+
+func isRefusal(f verdict.Finding) bool { return f.Kind == verdict.Refused }
+
+func notTested(f verdict.Finding) bool {
+	return f.Kind == verdict.NotTested || f.Kind == verdict.NotExercised
+}
+
+func (r Report) findingSections() (problems, notes, untested section) {
+	open, tested := split(r.Findings, notTested)
+	grave, slight := split(tested, func(f verdict.Finding) bool { return f.Severity == verdict.Problem })
+	// A message is given once for all the keys that it is about.
+	alike := func(f verdict.Finding) string { return fmt.Sprint(f.Accepted, f.Message, fixLine(f.Fix)) }
+	reason := func(f verdict.Finding) [3]string { return [3]string{f.Kind, f.Message, f.Advice} }
+	return section{"Problems", verdict.Fail, each(problemGroups(grave), r.findingEntry)},
+		section{"Notes", verdict.Known, each(groupBy(slight, alike), r.findingEntry)},
+		section{"Not tested", verdict.Skip, each(groupBy(open, reason), untestedEntry)}
+}
+
+// problemGroups gives a refusal once, for all the settings that it comes from.
+func problemGroups(problems []verdict.Finding) [][]verdict.Finding {
+	refusals := only(problems, isRefusal)
+	// A refusal over a value that does not parse says all that the finding on that value would.
+	problems = only(problems, func(f verdict.Finding) bool {
+		return f.Kind != "bad-value" || !slices.ContainsFunc(refusals, func(refusal verdict.Finding) bool {
+			return refusal.Key == f.Key && refusal.Origin == f.Origin && refusal.Value == f.Value
+		})
+	})
+	count := 0
+	return groupBy(problems, func(f verdict.Finding) string {
+		count++
+		return ifElse(isRefusal(f), f.Message, fmt.Sprint(count))
+	})
+}
+
+// findingEntry words findings that have one message.
+func (r Report) findingEntry(group []verdict.Finding) entry {
+	f := group[0]
+	e := entry{
+		Tag: ifElse(f.Accepted, "accepted", f.Kind), Title: join("; ", each(group, findingTitle)...), Advice: f.Advice, Evidence: f.Evidence,
+		Fixes: unique(each(group, func(f verdict.Finding) string { return fixLine(f.Fix) })), Findings: group, Count: len(group),
+		// A file's value that the command line overrides is only a loser, which its setting lists.
+		Minor: r.Kind == KindExplain && f.Severity != verdict.Problem && f.NoEffect && !f.Accepted,
+	}
+	if e.Summary, e.Quote, _ = strings.Cut(f.Message, "\n"); isRefusal(f) && e.Quote != "" {
+		e.Summary, e.Quote = "Flink refused:", f.Message
+	}
+	return e
+}
+
+func untestedEntry(group []verdict.Finding) entry {
+	keys := each(group, func(f verdict.Finding) string { return join(" ", f.Key, around("(", f.Origin, ")")) })
+	return entry{Tag: group[0].Kind, Title: join(", ", keys...), Summary: group[0].Message, Advice: group[0].Advice, Findings: group, Count: len(group)}
+}
+
+func findingTitle(f verdict.Finding) string {
+	what := join(" = ", f.Key, f.Value)
+	if line := ownLine(f); !strings.Contains(line, f.Key) { // A flag does not name its key.
+		what = line + ", for " + f.Key
+	}
+	return cmp.Or(join("  ", what, around("(", f.Origin, ")")), "the submission") + ifElse(f.Basis == verdict.Inferred, "  [inferred]", "")
+}
+
+// ownLine is what the user wrote, as far as it may be shown.
+func ownLine(f verdict.Finding) string {
+	shown := join(ifElse(strings.HasPrefix(f.Key, "-"), " ", " = "), f.Key, f.Value)
+	// A line of a nested file has only the end of its key.
+	if f.Line == "" || strings.Contains(f.Line, "…") && !strings.Contains(f.Line, f.Value) || isEndOfKey(f.Line, f.Key) {
+		return shown
+	}
+	return f.Line
+}
+
+func isEndOfKey(line, key string) bool {
+	name, _, _ := strings.Cut(line, ":")
+	return strings.HasSuffix(key, "."+name) || !strings.Contains(line, key) && !strings.HasPrefix(strings.TrimPrefix(line, "… "), "-")
+}
+
+// fixLine is a fix, and what is known of whether it works.
+func fixLine(fix *verdict.Fix) string {
+	switch {
+	case fix == nil:
+		return ""
+	case fix.Verified:
+		return fix.Text + " (" + join(": ", "verified", fix.Detail) + ")"
+	default:
+		return fix.Text + around(" (not verified: ", fix.Detail, ")")
+	}
+}

@@ -1,0 +1,77 @@
+package reports
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"flinklab/harness/judge/verdict"
+)
+
+// view is what a report says: grouped, ordered and worded, with nothing said twice. Every format but JSON only draws it.
+type view struct {
+	Report
+	Headline headline
+	Caveats  []string // what could change the whole answer
+	Problems section
+	Notes    section
+	Changes  []section // between two sides, or between a survey's witnesses
+	Outcomes []section // every cell that did not simply pass
+	Untested section
+	Assumed  section
+}
+
+// view summarises long lists, unless it is verbose.
+func (r Report) view(verbose bool) view {
+	r.Kind, r.Runs = cmp.Or(r.Kind, KindRun), each(r.Runs, withoutUnusedPriorities)
+	v := view{Report: r, Headline: r.headline(), Outcomes: r.outcomeSections(verbose)}
+	v.Problems, v.Notes, v.Untested = r.findingSections()
+	if r.Kind.isUsersOwn() { // Each change of an upgrade is a finding too.
+		v.Caveats, v.Assumed = r.caveats()
+	} else {
+		v.Changes = append(r.changeSections(verbose), filled(r.surveyDisagreements())...)
+	}
+	return v
+}
+
+// lead is what a reader needs before the settings, and trail what asks nothing of them.
+func (v view) lead() []section {
+	notes := section{v.Notes.Title, v.Notes.Tone, only(v.Notes.Entries, func(e entry) bool { return !e.Minor })}
+	return slices.Concat(filled(v.Problems, notes), v.Changes, v.Outcomes)
+}
+
+func (v view) trail() []section {
+	overridden := only(v.Notes.Entries, func(e entry) bool { return e.Minor })
+	return filled(section{"Overridden by your own command line or files", verdict.Skip, overridden}, v.Untested, v.Assumed)
+}
+
+// weighty matches the assumptions under which the whole answer could be another.
+var weighty = regexp.MustCompile(`is used; --flink|; --mode names|release's own is used|\bimage\b|is not run|is left out|cannot load|is taken to run|^Only .*explain`)
+
+// caveats splits what a report rests on into what could change its answer, and the other assumptions.
+func (r Report) caveats() (caveats []string, assumed section) {
+	var others []string
+	caveats = slices.Concat([]string{r.ImageNotRun, around("Your job was not run. ", r.JobNotRun, "")}, each(r.Incomplete, sentence))
+	for _, run := range r.Runs {
+		// The code of nearly every streaming job waits for that job.
+		routine, unusual := split(run.Notes, func(note string) bool { return strings.HasPrefix(note, "the job's code had not ended") })
+		caveats, others = append(caveats, each(unusual, sentence)...), append(others, each(routine, sentence)...)
+	}
+	heavy, light := split(r.Assumptions, weighty.MatchString)
+	return unique(append(caveats, heavy...)), section{"Assumptions", verdict.Skip, each(append(others, light...), titled)}
+}
+
+var (
+	priority = regexp.MustCompile(`^P[0-4]$`)
+	// reportCase matches the scenarios of the suite report, whose source speaks of P0 to P4.
+	reportCase = regexp.MustCompile(`^case-[1-4]$`)
+)
+
+// withoutUnusedPriorities keeps the labels P0 to P4 to the scenarios that use them, since they read as a ranking and are none.
+func withoutUnusedPriorities(run verdict.Run) verdict.Run {
+	if !reportCase.MatchString(run.Scenario) && !slices.ContainsFunc(run.Settings, func(s verdict.Setting) bool { return priority.MatchString(s.Expected) }) {
+		run.Settings = each(run.Settings, func(s verdict.Setting) verdict.Setting { s.Priority = ""; return s })
+	}
+	return run
+}
