@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"flinklab/harness/analysis/explain"
+	"flinklab/harness/input/secret"
 	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
@@ -32,9 +33,10 @@ type Brief struct {
 	Assumptions []string `json:"assumptions,omitempty"`
 }
 
-// Names lists the words of the command line that name something and hold no value, in the form in which the redactor learns them.
-func (b Brief) Names() []map[string]string {
-	return []map[string]string{{"origin": name}, {"origin": b.Address}, {"origin": b.Job}}
+// MarkSecrets implements secret.Marker.
+func (b *Brief) MarkSecrets(m secret.Marks) {
+	m.Name(&b.Address)
+	m.Name(&b.Job)
 }
 
 // ParseExpected reads KEY=VALUE pairs. It refuses one that no cluster could meet.

@@ -52,7 +52,7 @@ func (r *replies) save(folder evidence.Folder, brief inspect.Brief, manifest evi
 	config, arguments := withoutInternals(r.config)
 	secrets := secret.New()
 	secrets.AddOptions(setting.Known())
-	secrets.LearnFromUser(brief.Names(), brief, map[string][]string{"program_args": arguments})
+	secrets.LearnFromUser(brief, experiment.Setup{ProgramArgs: arguments})
 
 	label := evidence.Slug(r.version)
 	manifest.Artefacts = []evidence.Artefact{{Flink: label, Version: label, Source: brief.Address}}

@@ -18,7 +18,7 @@ import (
 )
 
 // leftOut is the StandIn of a setting that Flink did not get at all.
-const leftOut = "(left out)"
+const leftOut = explain.LeftOut
 
 const notAtHand = "is not at hand, so an empty file stands in; --include gives a copy of the same name"
 

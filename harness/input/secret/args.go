@@ -13,7 +13,7 @@ var (
 	// Flink's options that take a class, a file or a cluster, and flinklab's own.
 	namingFlag = regexp.MustCompile(`^--?(c|class|j|jars?|jarfile|job-classname|C|classpath|[ifl]|init|file|library|py\w*|[tem]|target|` +
 		`conf|kubernetes-operator|cluster-conf|script|hadoop-conf|yarn-properties|lib|include|flink|sha512|mode|save|out|format|runtime|image)$`)
-	namingWord = regexp.MustCompile(`\.(jar|py|sql|sh)$|(^|/)(flink|flinklab)$|^(explain|run|run-application|start|start-foreground|embedded|gateway)$`)
+	namingWord = regexp.MustCompile(`\.(jar|py|sql|sh)$|(^|/)(flink|flinklab)$|^(explain|inspect|run|run-application|start|start-foreground|embedded|gateway)$`)
 	gluedValue = regexp.MustCompile(`^-(p|s|y?[jt]m|y[sp])=?\d{1,6}[mg]?$`)
 	shellWord  = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)
 )

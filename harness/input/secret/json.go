@@ -3,7 +3,6 @@ package secret
 import (
 	"encoding/json"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -14,31 +13,20 @@ var (
 	oneName = regexp.MustCompile(`^[\w.$/:@()+-]*$`)
 	// setByJob matches the methods through which a job's own code sets a key.
 	setByJob = regexp.MustCompile(`\.(Configuration|ConfigurationUtils|TableConfig|ParameterTool)\.(set|from|create|getConfiguration)`)
-	// namingFields are those of a case that name something and hold no value.
-	namingFields = []string{"key", "origin", "spelling", "mode", "flink", "scenario", "jar", "libs"}
 )
 
-// json redacts every string of a document, and keeps all else. A string that is not known to be a value is searched for echoes.
+// json redacts every string of one of Flink's replies or the tracer's lines, and keeps all else.
 func (r *Redactor) json(field string, node gjson.Result) string {
 	if node.Type != gjson.JSON {
-		return withText(node, func(text string) string { return r.anyString(field, text) })
-	}
-	if node.IsArray() && (strings.HasSuffix(field, "args") || field == "command") && node.Get("0").Type == gjson.String {
-		var args []string
-		_ = json.Unmarshal([]byte(node.Raw), &args) // what is no string is left out
-		text, _ := json.Marshal(r.args(args, field == "program_args"))
-		return string(text)
+		return withText(node, r.anyString)
 	}
 	var out strings.Builder
 	done := 0
 	node.ForEach(func(name, child gjson.Result) bool {
 		var shown string
-		switch {
-		case node.IsArray() || strings.HasSuffix(field, "args"):
-			shown = r.json(field, child)
-		case child.Type == gjson.String:
+		if child.Type == gjson.String {
 			shown = withText(child, func(text string) string { return r.member(field, node, name.Str, text) })
-		default:
+		} else {
 			shown = r.json(name.Str, child)
 		}
 		at := child.Index - node.Index
@@ -52,32 +40,23 @@ func (r *Redactor) json(field string, node gjson.Result) string {
 // member decides what is shown of a string in an object, by the object's other members.
 func (r *Redactor) member(field string, object gjson.Result, name, text string) string {
 	switch {
-	case field == "extra":
-		return r.inputFile(name, text)
-	case field == "user-config" || field == "site":
+	case field == "user-config":
 		return r.value(name, text)
-	case name == "key" && object.Get("origin").Exists():
-		return r.key(text, object.Get("kind").Str == "ignored-line")
+	case name == "key":
+		return r.permitted(text)
+	case name != "value":
+		return r.anyString(text)
 	}
-	if name != "text" && name != "value" && (name != "stand_in" || text == "(left out)") {
-		return r.anyString(name, text)
-	}
-	key, _, _ := strings.Cut(object.Get("key").Str, "@")
-	event, spelling := object.Get("event").Str, object.Get("spelling").Str
-	afterJar := object.Get("kind").Str == "after-jar" || object.Get("may_be_the_jobs").Bool()
-	switch {
+	switch key, event := object.Get("key").Str, object.Get("event").Str; {
 	case event == "call": // the argument of one of Flink's setters
 		return r.permitted(text)
-	case event != "" && key != "" && !setByJob.MatchString(object.Get("by").Str):
+	case key == "":
+		return r.anyString(text)
+	case event != "" && !setByJob.MatchString(object.Get("by").Str):
 		return r.traced(key, text)
-	case afterJar && flag.MatchString(spelling) && !strings.HasSuffix(spelling, "D") && !r.isShown(text, true):
-		return r.free(spelling, text) // it only looks like Flink's option, and may be the job's -p for a password
-	case key != "" || object.Get("origin").Exists():
+	default:
 		return r.value(key, text)
-	case object.Get("layer").Exists() && object.Get("name").Exists():
-		return r.file(object.Get("name").Str, text)
 	}
-	return r.anyString(name, text)
 }
 
 // key hides a stray word that was taken for a key.
@@ -104,13 +83,8 @@ func (r *Redactor) traced(key, value string) string {
 	return r.token(value)
 }
 
-func (r *Redactor) anyString(field, text string) string {
-	switch {
-	case field == "env":
-		return r.variable(text)
-	case slices.Contains(namingFields, field):
-		return r.permitted(text)
-	}
+// anyString searches a string that is not known to be a value for echoes.
+func (r *Redactor) anyString(text string) string {
 	return r.text(text, !oneName.MatchString(text) && !plain.MatchString(text) && !r.allowed[text])
 }
 

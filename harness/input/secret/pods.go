@@ -134,7 +134,7 @@ func (r *Redactor) objectNode(parent, field string, node any) any {
 func (r *Redactor) objectValue(parent, field, value string) string {
 	hidden := r.hidden[value]
 	if hidden == nil || !hidden.whole || isShownInPods(parent, field, value) || parent == "labels" && podtemplate.IsFlinksLabel(field) && isFlinksWord(value) {
-		return r.anyString("", value)
+		return r.anyString(value)
 	}
 	for word := range hidden.after {
 		if strings.HasSuffix("."+word, "."+lastWord(field)) {

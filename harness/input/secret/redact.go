@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"flinklab/harness/input/podtemplate"
+	"flinklab/harness/model/experiment"
 
 	"github.com/tidwall/gjson"
 )
@@ -35,7 +36,7 @@ func (r *Redactor) Learn(inputs ...any) {
 		r.lastToken = max(r.lastToken, taken%1e9)
 	}
 	if r.byPermission || SensitiveKey.Match(text) {
-		r.json("", gjson.ParseBytes(text))
+		shown(r, inputs)
 		r.listEchoes()
 	}
 }
@@ -60,15 +61,20 @@ func (r *Redactor) Files(files []File) []File {
 	return redacted
 }
 
-// JSON encodes data, with every string in it redacted.
-func (r *Redactor) JSON(data any) json.RawMessage {
+// Shown gives plain data as it may be saved or shown.
+func Shown[T any](r *Redactor, data T) T {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	text, _ := json.Marshal(data) // plain data always encodes
 	if r.hidesNothing() {
-		return text
+		return data
 	}
-	return json.RawMessage(r.json("", gjson.ParseBytes(text)))
+	return shown(r, data)
+}
+
+// JSON encodes data as it may be saved.
+func (r *Redactor) JSON(data any) json.RawMessage {
+	text, _ := json.Marshal(Shown(r, data)) // plain data always encodes
+	return text
 }
 
 // Text redacts a message.
@@ -81,7 +87,7 @@ func (r *Redactor) Text(text string) string {
 // InMessage redacts a message about a command line, before any release's options are known.
 func InMessage(message string, command []string) string {
 	r := New()
-	r.LearnFromUser(map[string][]string{"command": command})
+	r.LearnFromUser(experiment.CommandLine(command))
 	return r.text(message, false)
 }
 

@@ -79,9 +79,8 @@ func TestCommandLines(t *testing.T) {
 		"run --odd hush /x/job.jar hush --n 4 -p 123456 --token 500 -phush1 --password -hush --use-token --in a=b -c hush c2VjcmV0==": "run --odd * /x/job.jar * --n 4 -p * --token * * --password * --use-token --in a=* -c * *",
 		"run job.jar --conf a=b --password -Dx9hu10sh":                                                                                "run job.jar --conf a=* --password *",
 	} {
-		command := map[string][]string{"command": strings.Fields(given)}
-		require.NoError(t, json.Unmarshal(forUser(options, command).JSON(command), &command))
-		assert.Equal(t, want, starred(strings.Join(command["command"], " ")))
+		command := experiment.CommandLine(strings.Fields(given))
+		assert.Equal(t, want, starred(strings.Join(Shown(forUser(options, command), command), " ")))
 	}
 }
 
@@ -224,4 +223,23 @@ func FuzzRedactor(f *testing.F) {
 func TestTheOptionsOfAnAgentAreHidden(t *testing.T) {
 	shown := forUser(catalogue()).value("env.java.opts.all", "-javaagent:/apm.jar=licence=Sommerregen -agentlib:x=key=Winterwind -XX:+UseG1GC")
 	assert.Equal(t, "-javaagent:/apm.jar=* -agentlib:x=* -XX:+UseG1GC", starred(shown))
+}
+
+type reason struct {
+	Subject experiment.Value
+	Words   []string
+	Note    string
+	Private string `json:"-"`
+}
+
+func (r *reason) MarkSecrets(m Marks) {
+	m.Free("--pin", &r.Subject.Text)
+	m.Args(&r.Words, true)
+}
+
+func TestATypeSaysWhatItsFieldsHold(t *testing.T) {
+	given := map[string]*reason{"a": {experiment.Value{Key: "parallelism.default", Text: "4711"}, []string{"swordfish"}, "it says swordfish", "hush"}}
+	shown := Shown(forUser(catalogue(), given), given)
+	assert.Equal(t, "{{ parallelism.default *  false} [*] it says * }", starred(fmt.Sprint(*shown["a"])))
+	assert.Equal(t, "{{ parallelism.default 4711  false} [swordfish] it says swordfish hush}", fmt.Sprint(*given["a"]))
 }

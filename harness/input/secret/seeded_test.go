@@ -71,8 +71,8 @@ func TestNoPlantedSecretIsShown(t *testing.T) {
 					"CREATE TABLE t (n INT) WITH ('NAME' = 'HUSH', 'NAME' = /* HUSH */ 'HUSH', 'NAME.NAME'='HUSH\nHUSH');\nSELECT f('HUSH');")},
 			},
 		}
-		command := map[string][]string{"command": append(strings.Fields(p.fill("flinklab explain --var NAME=HUSH --var=NAME=HUSH --code NAME.NAME=HUSH --session")),
-			p.fill("-DNAME.NAME=HUSH -D 'NAME=HUSH'"), "--", "run", "job.jar", p.fill("HUSH"))}
+		command := experiment.CommandLine(append(strings.Fields(p.fill("flinklab explain --var NAME=HUSH --var=NAME=HUSH --code NAME.NAME=HUSH --session")),
+			p.fill("-DNAME.NAME=HUSH -D 'NAME=HUSH'"), "--", "run", "job.jar", p.fill("HUSH")))
 
 		// Flink repeats what it was given, and so may the job.
 		echoes := []string{setup.User.Extra["f.sql"], p.fill("java.sql.SQLException: No driver for jdbc:x://h/d?password=HUSH and jdbc:x://u:HUSH@h/d")}

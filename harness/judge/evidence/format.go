@@ -64,15 +64,15 @@ func JobFile(name string, job int) string {
 
 // Manifest says what a run set out to do. It is written before the first cluster starts, and again at the end.
 type Manifest struct {
-	Format    int               `json:"format"`
-	Tool      string            `json:"flinklab"`
-	Command   []string          `json:"command"`
-	Started   time.Time         `json:"started"`
-	Seconds   float64           `json:"seconds"`
-	State     State             `json:"state"`
-	Shard     Shard             `json:"shard,omitzero"`
-	Artefacts []Artefact        `json:"artefacts"`
-	Cases     []experiment.Case `json:"cases"`
+	Format    int                    `json:"format"`
+	Tool      string                 `json:"flinklab"`
+	Command   experiment.CommandLine `json:"command"`
+	Started   time.Time              `json:"started"`
+	Seconds   float64                `json:"seconds"`
+	State     State                  `json:"state"`
+	Shard     Shard                  `json:"shard,omitzero"`
+	Artefacts []Artefact             `json:"artefacts"`
+	Cases     []experiment.Case      `json:"cases"`
 }
 
 // State says how a run ended.

@@ -17,3 +17,6 @@ func (p *Platform) ShellActsOn(key, value string) (character byte, found bool) {
 	}
 	return value[at], true
 }
+
+// CommandLine is the words of a command, which may hold secrets.
+type CommandLine []string

@@ -1,9 +1,9 @@
 package lab
 
 import (
-	"encoding/json"
 	"time"
 
+	"flinklab/harness/input/secret"
 	"flinklab/harness/judge/evidence"
 )
 
@@ -20,9 +20,7 @@ func (l *Lab) Note(text string) { l.options.Progress.Note(text) }
 
 // Provenance gives flinklab's version, and its command line as it may be shown.
 func (l *Lab) Provenance() (tool string, command []string) {
-	var shown evidence.Manifest
-	_ = json.Unmarshal(l.secrets.JSON(l.manifest), &shown) // It has just been encoded.
-	return shown.Tool, shown.Command
+	return l.manifest.Tool, secret.Shown(l.secrets, l.manifest.Command)
 }
 
 // TakeCachedPatch makes a series, such as 1.20, stand for its newest patch in the cache, if there is one.

@@ -1,13 +1,12 @@
 package lab
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 
+	"flinklab/harness/input/secret"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
-	"flinklab/harness/model/experiment"
 	"flinklab/harness/run/repro"
 )
 
@@ -26,10 +25,7 @@ func (l *Lab) WriteRepros(results verdict.Results) error {
 			continue
 		}
 		// The folder is for a public bug report. Tokens tell the layers apart as well as the secrets did.
-		var c experiment.Case
-		if err := json.Unmarshal(l.secrets.JSON(given), &c); err != nil {
-			return err
-		}
+		c := secret.Shown(l.secrets, given)
 		artefact := slices.IndexFunc(results.Artefacts, func(a verdict.Artefact) bool { return a.Flink == c.Flink })
 		name := evidence.ReproFolder(c)
 		mismatch := repro.Mismatch{Kit: l.Kit(c.Flink), Case: c, Run: *run, Artefact: results.Artefacts[artefact]}
