@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 
@@ -38,15 +37,7 @@ spec:
 
 // containers times a Compose file against a Standalone explain, and a FlinkDeployment against one with Flink's own client.
 func (b *bench) containers() error {
-	dir := b.newFolder("containers")
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	for name, text := range containerInputs {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
-			return err
-		}
-	}
+	dir := b.write(containerInputs)
 	image, operator := os.Getenv(sandboxtest.ImageVariable), os.Getenv(sandboxtest.OperatorVariable)
 	conf, compose := []string{"--conf", filepath.Join(dir, "config.yaml"), "--flink", flink}, filepath.Join(dir, "compose.yaml")
 	for _, pair := range []struct {
@@ -62,15 +53,12 @@ func (b *bench) containers() error {
 		},
 	} {
 		if pair.lacks != "" {
-			row(pair.work, pair.target, "not measured: %s", pair.lacks)
+			b.row(pair.work, pair.target, "not measured: %s", pair.lacks)
 			continue
 		}
-		own, err := b.warmExplain(pair.args)
-		against, otherErr := b.warmExplain(pair.against)
-		if err := cmp.Or(err, otherErr); err != nil {
-			return err
-		}
-		row(pair.work, pair.target, "%.1f s against %.1f s, %.2f times", own.seconds, against.seconds, own.seconds/against.seconds)
+		strict := []string{"--strict", "--runtime", "docker"} // A refusal would be quick too.
+		own, against := b.warm("explain", append(strict, pair.args...)...), b.warm("explain", append(strict, pair.against...)...)
+		b.row(pair.work, pair.target, "%.1f s against %.1f s, %.2f times", own, against, own/against)
 	}
 	return nil
 }
@@ -80,15 +68,4 @@ func unset(variable string) string {
 		return ""
 	}
 	return variable + " is not set"
-}
-
-// warmExplain is strict, since a refusal would be quick too.
-func (b *bench) warmExplain(args []string) (cost, error) {
-	run := func() (cost, error) {
-		return b.flinklab(append([]string{"explain", "--strict", "--runtime", "docker", "--out", b.newFolder("explain")}, args...)...)
-	}
-	if _, err := run(); err != nil { // warms the cache
-		return cost{}, err
-	}
-	return median(run)
 }

@@ -22,32 +22,18 @@ import (
 var baselineScript string
 
 // fourCases times the suite report on each runtime, beside the same cases by hand.
-func (b *bench) fourCases() error {
+func (b *bench) fourCases() (err error) {
 	var baseline float64
-	for _, runtime := range []string{sandbox.Local, sandbox.Docker} {
-		work := "The four cases on `" + runtime + "`"
-		if !b.has(runtime) {
-			row(work, "", noRuntime)
-			continue
-		}
-		run := func() (cost, error) { return b.flinklab("run", "--runtime", runtime, "--out", b.newFolder(runtime)) }
-		_, err := run() // warms the cache
-		if err == nil && baseline == 0 {
+	b.onEachRuntime("The four cases", func(work, runtime string) {
+		seconds := b.warm("run", "--runtime", runtime)
+		if baseline == 0 {
 			baseline, err = b.byHand(runtime)
-			if err == nil {
-				row("The four cases by hand", "", "%.1f s", baseline)
-			}
+			b.must(err)
+			b.row("The four cases by hand", "", "%.1f s", baseline)
 		}
-		if err != nil {
-			return err
-		}
-		warm, err := median(run)
-		if err != nil {
-			return err
-		}
-		row(work, "2.5 times", "%.1f s, %.1f times as fast", warm.seconds, baseline/warm.seconds)
-	}
-	return nil
+		b.row(work, "2.5 times", "%.1f s, %.1f times as fast", seconds, baseline/seconds)
+	})
+	return err
 }
 
 // byHand times baseline.sh. Of flinklab it uses only a sandbox, the compiled job and an untuned mini YARN.
@@ -83,9 +69,13 @@ func (b *bench) byHand(runtime string) (seconds float64, err error) {
 	return time.Since(started).Seconds(), err
 }
 
-const noRuntime = "not measured: there is no engine or no base image"
-
-func (b *bench) has(runtime string) bool {
-	_, err := sandbox.Open(b.ctx, sandbox.Options{Runtime: runtime, Offline: true})
-	return !errors.Is(err, sandbox.ErrNoEngine) && !errors.Is(err, sandbox.ErrNoImage)
+func (b *bench) onEachRuntime(title string, measure func(work, runtime string)) {
+	for _, runtime := range []string{sandbox.Local, sandbox.Docker} {
+		work := title + " on `" + runtime + "`"
+		if _, err := sandbox.Open(b.ctx, sandbox.Options{Runtime: runtime, Offline: true}); errors.Is(err, sandbox.ErrNoEngine) || errors.Is(err, sandbox.ErrNoImage) {
+			b.row(work, "", "not measured: there is no engine or no base image")
+		} else {
+			measure(work, runtime)
+		}
+	}
 }

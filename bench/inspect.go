@@ -29,11 +29,8 @@ func (b *bench) inspect() error {
 		{"`inspect` on a session with 2 TaskManagers and 2 jobs", cluster.URL, "under 2 s"},
 		{"`inspect` on a fake with 1,000 TaskManagers", fake.URL, "under 150 MB"},
 	} {
-		took, err := median(func() (cost, error) { return b.flinklab("inspect", target.url, "--out", b.newFolder("inspect")) })
-		if err != nil {
-			return err
-		}
-		row(target.work, target.limit, "%.2f s, %.0f MB", took.seconds, took.megabytes)
+		took := median(func() cost { return b.run("inspect", target.url) })
+		b.row(target.work, target.limit, "%.2f s, %.0f MB", took.seconds, took.megabytes)
 	}
 	return nil
 }

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -22,37 +20,19 @@ expect: {parallelism.default: code, taskmanager.memory.process.size: cli}
 func (b *bench) kubernetes() error {
 	const work = "A case on Kubernetes, against one on YARN"
 	if err := sandboxtest.LacksKubernetes(); err != nil {
-		row(work, "", "not measured: %v", err)
+		b.row(work, "", "not measured: %v", err)
 		return nil
 	}
-	scenario := filepath.Join(b.dir, "one.yaml")
-	if err := os.WriteFile(scenario, []byte(oneCase), 0o644); err != nil {
-		return err
-	}
-	var seconds []float64
-	var peak float64
-	for _, mode := range strings.Fields("yarn-application kubernetes-application") {
-		run := func() (cost, error) {
-			return b.flinklab("run", scenario, "--mode", mode, "--runtime", "local", "--out", b.newFolder(mode))
-		}
-		// The first run warms the cache. It also shows the memory, since looking at that takes time.
-		ctx, stop := context.WithCancel(b.ctx)
-		seen := make(chan float64)
-		go func() { seen <- peakOfControlPlane(ctx) }()
-		_, err := run()
-		stop()
-		peak = max(peak, <-seen)
-		if err != nil {
-			return err
-		}
-		warm, err := median(run)
-		if err != nil {
-			return err
-		}
-		seconds = append(seconds, warm.seconds)
-	}
-	row(work, "1.25 times", "%.1f s against %.1f s, %.2f times", seconds[1], seconds[0], seconds[1]/seconds[0])
-	row("The control plane's memory", "500 MB", "%.0f MB", peak)
+	args := []string{b.write(map[string]string{"one.yaml": oneCase}), "--runtime", "local", "--mode"}
+	// The memory is seen in a run of its own, since looking at it takes time.
+	ctx, stop := context.WithCancel(b.ctx)
+	peak := make(chan float64)
+	go func() { peak <- peakOfControlPlane(ctx) }()
+	b.run("run", append(args, "kubernetes-application")...)
+	stop()
+	b.row("The control plane's memory", "500 MB", "%.0f MB", <-peak)
+	own, onYARN := b.warm("run", append(args, "kubernetes-application")...), b.warm("run", append(args, "yarn-application")...)
+	b.row(work, "1.25 times", "%.1f s against %.1f s, %.2f times", own, onYARN, own/onYARN)
 	return nil
 }
 

@@ -61,6 +61,6 @@ func (b *bench) largeLog() error {
 	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
 		return err
 	}
-	row("flinklab's own memory while it collects two logs of 1 GB", "under 150 MB", "%.0f MB", megabytes(&usage))
+	b.row("flinklab's own memory while it collects two logs of 1 GB", "under 150 MB", "%.0f MB", megabytes(&usage))
 	return os.RemoveAll(l.Folder())
 }

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"flinklab/harness/judge/evidence"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/lab"
@@ -39,7 +40,9 @@ var parts = []part{
 
 // bench is one run of the benchmarks.
 type bench struct {
+	// The first failure ends ctx, after which nothing is run or printed.
 	ctx    context.Context
+	fail   context.CancelCauseFunc
 	dir    string
 	binary string
 	runs   int
@@ -76,23 +79,42 @@ func run(dir, suite, submission string, names []string) (err error) {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	b := &bench{ctx: ctx, dir: dir, binary: filepath.Join(dir, "flinklab"), suite: suite, submission: strings.Fields(submission)}
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	b := &bench{ctx: ctx, fail: fail, dir: dir, binary: filepath.Join(dir, "flinklab"), suite: suite, submission: strings.Fields(submission)}
 	if output, err := exec.CommandContext(ctx, "go", "build", "-o", b.binary, "flinklab/cmd/flinklab").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}
 	fmt.Print("| Work | Measured | Target |\n|---|---|---|\n")
 	for _, p := range parts {
 		if len(names) == 0 || slices.Contains(names, p.name) {
-			if err := p.run(b); err != nil {
-				return fmt.Errorf("%s: %w", p.name, err)
+			if b.must(p.run(b)); ctx.Err() != nil {
+				return fmt.Errorf("%s: %w", p.name, context.Cause(ctx))
 			}
 		}
 	}
 	return nil
 }
 
-func row(work, target, measured string, args ...any) {
-	fmt.Printf("| %s | %s | %s |\n", work, fmt.Sprintf(measured, args...), target)
+func (b *bench) row(work, target, measured string, args ...any) {
+	if b.ctx.Err() == nil {
+		fmt.Printf("| %s | %s | %s |\n", work, fmt.Sprintf(measured, args...), target)
+	}
+}
+
+func (b *bench) must(err error) {
+	if err != nil {
+		b.fail(err)
+	}
+}
+
+// write puts files into a new folder.
+func (b *bench) write(files map[string]string) string {
+	dir := evidence.Folder(b.newFolder("inputs"))
+	for name, text := range files {
+		b.must(dir.Copy(name, strings.NewReader(text)))
+	}
+	return string(dir)
 }
 
 func (b *bench) newFolder(name string) string {
@@ -104,29 +126,38 @@ func (b *bench) newFolder(name string) string {
 type cost struct{ seconds, megabytes float64 }
 
 // flinklab runs the built command, which has to exit 0: the time of a failure means nothing.
-func (b *bench) flinklab(args ...string) (cost, error) {
+func (b *bench) flinklab(args ...string) cost {
+	if b.ctx.Err() != nil {
+		return cost{}
+	}
 	fmt.Fprintln(os.Stderr, "bench: flinklab", args)
 	command, started := exec.CommandContext(b.ctx, b.binary, args...), time.Now()
 	if output, err := command.CombinedOutput(); err != nil {
-		return cost{}, fmt.Errorf("flinklab %v: %w\n%s", args, err, output)
+		b.fail(fmt.Errorf("flinklab %v: %w\n%s", args, err, output))
+		return cost{}
 	}
-	return cost{time.Since(started).Seconds(), megabytes(command.ProcessState.SysUsage().(*syscall.Rusage))}, nil
+	return cost{time.Since(started).Seconds(), megabytes(command.ProcessState.SysUsage().(*syscall.Rusage))}
+}
+
+// run gives a command a new folder for its evidence.
+func (b *bench) run(command string, args ...string) cost {
+	return b.flinklab(append([]string{command, "--out", b.newFolder(command)}, args...)...)
+}
+
+// warm times a command, after a run that fills the cache.
+func (b *bench) warm(command string, args ...string) float64 {
+	b.run(command, args...)
+	return median(func() cost { return b.run(command, args...) }).seconds
 }
 
 // megabytes reads the peak of resident memory, which Linux gives in KiB.
 func megabytes(usage *syscall.Rusage) float64 { return float64(usage.Maxrss) * 1024 / 1e6 }
 
 // median is the middle one of three tries, by time.
-func median(try func() (cost, error)) (middle cost, err error) {
-	costs := make([]cost, 3)
-	for i := range costs {
-		costs[i], err = try()
-		if err != nil {
-			return cost{}, err
-		}
-	}
+func median(try func() cost) cost {
+	costs := []cost{try(), try(), try()}
 	slices.SortFunc(costs, func(a, b cost) int { return int(1000 * (a.seconds - b.seconds)) })
-	return costs[1], nil
+	return costs[1]
 }
 
 // open gives a lab in this process, and the cases of a suite.

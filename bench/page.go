@@ -8,8 +8,6 @@ import (
 	"slices"
 
 	"github.com/chromedp/chromedp"
-
-	"flinklab/harness/judge/evidence"
 )
 
 // filterTimes sets and clears each filter three times. For each change it gives the median time until the next frame has been drawn.
@@ -35,16 +33,12 @@ const filterTimes = `(async () => {
 
 // page times the filters of a page of 10,000 cells, in headless Chromium.
 func (b *bench) page() error {
-	original, dir := b.newFolder("recording"), b.newFolder("copies")
+	original := b.newFolder("recording")
 	if err := os.CopyFS(original, os.DirFS("testdata/recordings/report")); err != nil {
 		return fmt.Errorf("run the benchmark from the root of the repository: %w", err)
 	}
-	if err := multiply(evidence.Folder(original), evidence.Folder(dir), 10_000); err != nil {
-		return err
-	}
-	if _, err := b.flinklab("report", dir, "--out", dir); err != nil {
-		return err
-	}
+	dir := b.copies(original, 10_000)
+	b.flinklab("report", dir, "--out", dir)
 	file, err := filepath.Abs(filepath.Join(dir, "report.html"))
 	if err != nil {
 		return err
@@ -65,6 +59,6 @@ func (b *bench) page() error {
 	if err != nil {
 		return err
 	}
-	row("The slowest filter on a page of 10,000 cells", "under 200 ms", "%.0f ms; the page loads in %.1f s", slices.Max(times), loaded/1000)
+	b.row("The slowest filter on a page of 10,000 cells", "under 200 ms", "%.0f ms; the page loads in %.1f s", slices.Max(times), loaded/1000)
 	return nil
 }

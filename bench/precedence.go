@@ -23,17 +23,15 @@ const sampleSize = 30
 func (b *bench) precedence() error {
 	if b.suite == "" {
 		b.suite = b.newFolder("precedence")
-		if _, err := b.flinklab("run", "precedence", "--out", b.suite); err != nil {
-			return err
-		}
+		b.flinklab("run", "precedence", "--out", b.suite)
 	}
 	shared, err := verdict.LoadOwn(b.suite)
 	if err != nil {
 		return err
 	}
 	cells := decided(shared)
-	row("`precedence` on `"+shared.Artefacts[0].Runtime+"`", "about 15 min", "%d cells in %.1f min, %.2f s a cell", len(cells), shared.Seconds/60, shared.Seconds/float64(len(cells)))
-	if err := profile(b.suite); err != nil {
+	b.row("`precedence` on `"+shared.Artefacts[0].Runtime+"`", "about 15 min", "%d cells in %.1f min, %.2f s a cell", len(cells), shared.Seconds/60, shared.Seconds/float64(len(cells)))
+	if err := b.profile(b.suite); err != nil {
 		return err
 	}
 
@@ -63,13 +61,13 @@ func (b *bench) precedence() error {
 			return fmt.Errorf("%s is %q by itself, and %q in the whole suite", cell, got, cells[cell])
 		}
 	}
-	row(fmt.Sprintf("%d of its cells with `--isolate`, the same verdicts", len(alone)), "15 times",
+	b.row(fmt.Sprintf("%d of its cells with `--isolate`, the same verdicts", len(alone)), "15 times",
 		"%.1f s a cell, so the suite is %.1f times as fast", each, each*float64(len(cells))/shared.Seconds)
 	return nil
 }
 
 // profile shows what a submission costs by its kind, which bounds what sharing can gain.
-func profile(dir string) error {
+func (b *bench) profile(dir string) error {
 	const several = 4                                              // cases
 	records, _ := fs.Glob(os.DirFS(dir), "*/"+evidence.RecordFile) // the pattern is well-formed
 	counts, seconds, total := map[string]int{}, map[string]float64{}, 0.0
@@ -87,7 +85,7 @@ func profile(dir string) error {
 		counts[kind], seconds[kind], total = counts[kind]+1, seconds[kind]+record.Seconds(), total+record.Seconds()
 	}
 	for _, kind := range slices.Sorted(maps.Keys(counts)) {
-		row("Of that, "+kind, "", "%d submissions, %.0f%% of the time", counts[kind], 100*seconds[kind]/total)
+		b.row("Of that, "+kind, "", "%d submissions, %.0f%% of the time", counts[kind], 100*seconds[kind]/total)
 	}
 	return nil
 }

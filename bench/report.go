@@ -12,26 +12,19 @@ import (
 // report times judging and rendering, on copies of the four cases' evidence.
 func (b *bench) report() error {
 	original := b.newFolder("original")
-	if _, err := b.flinklab("run", "--out", original); err != nil {
-		return err
-	}
-	var costs []cost
-	for _, cells := range []int{1000, 10_000} {
-		dir := b.newFolder("copies")
-		if err := multiply(evidence.Folder(original), evidence.Folder(dir), cells); err != nil {
-			return err
-		}
-		took, err := median(func() (cost, error) { return b.flinklab("report", dir, "--out", dir) })
-		if err != nil {
-			return err
-		}
-		costs = append(costs, took)
-	}
-	few, many := costs[0], costs[1]
-	row("`report` on 1,000 cells, all formats", "under 2 s", "%.2f s, %.0f MB", few.seconds, few.megabytes)
-	row("`report` on 10,000 cells", "at most 12 times", "%.2f s, %.0f MB: %.1f times the time, %.1f times the memory",
+	b.flinklab("run", "--out", original)
+	on := func(dir string) cost { return median(func() cost { return b.flinklab("report", dir, "--out", dir) }) }
+	few, many := on(b.copies(original, 1000)), on(b.copies(original, 10_000))
+	b.row("`report` on 1,000 cells, all formats", "under 2 s", "%.2f s, %.0f MB", few.seconds, few.megabytes)
+	b.row("`report` on 10,000 cells", "at most 12 times", "%.2f s, %.0f MB: %.1f times the time, %.1f times the memory",
 		many.seconds, many.megabytes, many.seconds/few.seconds, many.megabytes/few.megabytes)
 	return nil
+}
+
+func (b *bench) copies(original string, cells int) string {
+	dir := b.newFolder("copies")
+	b.must(multiply(evidence.Folder(original), evidence.Folder(dir), cells))
+	return dir
 }
 
 // multiply makes a run of at least so many cells. Every copy of a case has a folder of its own, so each is really read.
