@@ -183,7 +183,7 @@ func explanation() Report {
 }
 
 func surveyOf(n int) Report {
-	survey := &verdict.Survey{Coverage: []verdict.Coverage{{Flink: "1.19.3", Mode: "standalone", Total: 888, Tried: n, Ordered: n / 2}}}
+	survey := &verdict.Survey{Coverage: []verdict.SurveyCoverage{{Flink: "1.19.3", Mode: "standalone", Total: 888, Tried: n, Ordered: n / 2}}}
 	for i := range n {
 		row := []verdict.SurveyRow{
 			{Status: "ordered", Order: []setting.Layer{"code", "cli", "client-file", "default"}, Ignored: []setting.Layer{"cluster-file"}, Grade: verdict.Measured},
@@ -226,7 +226,7 @@ func awkwardReports() map[Kind]Report {
 		}},
 		KindSurvey: {Kind: KindSurvey, Results: results, Survey: &verdict.Survey{
 			Options:  []verdict.SurveyRow{{Key: a, Flink: a, Mode: a, Status: a, Detail: a, Evidence: []string{a}}},
-			Coverage: []verdict.Coverage{{Flink: a, Mode: a}},
+			Coverage: []verdict.SurveyCoverage{{Flink: a, Mode: a}},
 		}},
 	}
 }

@@ -190,7 +190,7 @@ func duration(seconds float64) string {
 	return (time.Duration(seconds) * time.Second).String()
 }
 
-func coverageLine(c verdict.Coverage) string {
+func coverageLine(c verdict.SurveyCoverage) string {
 	line := fmt.Sprintf("Flink %s, %s: an order for %d of %s, %d tried", c.Flink, c.Mode, c.Ordered, Plural(c.Total, "option"), c.Tried)
 	if c.InForce > 0 {
 		line += fmt.Sprintf("; %d held or measured", c.InForce)

@@ -149,12 +149,12 @@ func merge(rows, later []verdict.SurveyRow) []verdict.SurveyRow {
 	return append(only(rows, func(row verdict.SurveyRow) bool { return !replaced[identity(row)] }), later...)
 }
 
-func coverage(rows []verdict.SurveyRow) []verdict.Coverage {
-	var all []verdict.Coverage
+func coverage(rows []verdict.SurveyRow) []verdict.SurveyCoverage {
+	var all []verdict.SurveyCoverage
 	for _, row := range rows {
-		at := slices.IndexFunc(all, func(c verdict.Coverage) bool { return c.Flink == row.Flink && c.Mode == row.Mode })
+		at := slices.IndexFunc(all, func(c verdict.SurveyCoverage) bool { return c.Flink == row.Flink && c.Mode == row.Mode })
 		if at < 0 {
-			at, all = len(all), append(all, verdict.Coverage{Flink: row.Flink, Mode: row.Mode})
+			at, all = len(all), append(all, verdict.SurveyCoverage{Flink: row.Flink, Mode: row.Mode})
 		}
 		all[at].Total++
 		if row.Status != verdict.SurveyExcluded {

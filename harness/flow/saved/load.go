@@ -51,7 +51,7 @@ func (r Runs) Report(root string) (reports.Report, error) {
 	report.Runs = slices.DeleteFunc(report.Runs, func(run verdict.Run) bool { return unwanted(run.Mode) })
 	if s := report.Survey; s != nil {
 		s.Options = slices.DeleteFunc(s.Options, func(row verdict.SurveyRow) bool { return unwanted(row.Mode) })
-		s.Coverage = slices.DeleteFunc(s.Coverage, func(c verdict.Coverage) bool { return unwanted(c.Mode) })
+		s.Coverage = slices.DeleteFunc(s.Coverage, func(c verdict.SurveyCoverage) bool { return unwanted(c.Mode) })
 	}
 	return report, nil
 }

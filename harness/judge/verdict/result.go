@@ -46,6 +46,8 @@ type Results struct {
 	Artefacts  []Artefact `json:"artefacts"`
 	Incomplete []string   `json:"incomplete,omitempty"` // why: interrupted, killed, a missing shard
 	Runs       []Run      `json:"runs"`
+	// Coverage is set where the runs and findings do not show all that there was to look at.
+	Coverage *Coverage `json:"coverage,omitempty"`
 }
 
 // Artefact is one Flink under test, with its options.

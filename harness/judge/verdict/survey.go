@@ -19,8 +19,8 @@ const (
 
 // Survey says which layers count, option by option.
 type Survey struct {
-	Options  []SurveyRow `json:"options"`
-	Coverage []Coverage  `json:"coverage"`
+	Options  []SurveyRow      `json:"options"`
+	Coverage []SurveyCoverage `json:"coverage"`
 }
 
 // SurveyRow is one option in one mode of one Flink.
@@ -59,8 +59,8 @@ func (r SurveyRow) Ranking() string {
 	return strings.Join(each, "; ")
 }
 
-// Coverage is how far a survey got in one mode of one Flink.
-type Coverage struct {
+// SurveyCoverage is how far a survey got in one mode of one Flink.
+type SurveyCoverage struct {
 	Flink   string `json:"flink"`
 	Mode    string `json:"mode"`
 	Total   int    `json:"total"`
