@@ -42,7 +42,7 @@ linters:
           files: ["**/harness/judge/**", "!$test"]
           deny: [{pkg: flinklab/harness/flow}, {pkg: flinklab/harness/run}, {pkg: flinklab/harness/provision}, {pkg: flinklab/harness/sandbox}, {pkg: flinklab/reports}, {pkg: flinklab/harness/analysis}, {pkg: flinklab/scenarios}]
         input:
-          files: ["**/harness/input/**", "!**/intake/**", "!$test"]
+          files: ["**/harness/input/**", "!$test"]
           deny: [{pkg: flinklab/harness/flow}, {pkg: flinklab/harness/run}, {pkg: flinklab/harness/provision}, {pkg: flinklab/harness/sandbox}, {pkg: flinklab/reports}, {pkg: flinklab/harness/analysis}, {pkg: flinklab/scenarios}, {pkg: flinklab/harness/judge}]
         jobs:
           files: ["**/jobs/**", "!$test"]

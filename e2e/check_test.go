@@ -42,19 +42,19 @@ func TestCheckFindsMistakesAndNothingElse(t *testing.T) {
 		fix              string
 	}{
 		"CRLF and a byte-order mark": {text: "\uFEFF" + strings.ReplaceAll(smallCluster, "\n", "\r\n")},
-		"a size in bytes":            {text: strings.Replace(smallCluster, "2g", "2048", 1), want: []string{"refused " + size + " config.yaml:2"}, fix: "2048m"},
+		"a size in bytes":            {text: strings.Replace(smallCluster, "2g", "2048", 1), want: []string{"refused " + size + " conf/config.yaml:2"}, fix: "2048m"},
 		"a size that -D replaces":    {text: strings.Replace(smallCluster, "2g", "2048", 1), args: "run-application -t yarn-application -D" + size + "=2g job.jar"},
 		"a size that comes too late": {text: smallCluster, args: "run -D" + size + "=1m job.jar"},
 		"a blank in a size":          {text: smallCluster, args: "run -D" + size + "=2 gb job.jar", want: []string{"bad-value " + size + " command line"}, fix: "'2 gb'"},
 		"a capital in a key":         {text: smallCluster, args: "run -Dpipeline.Name=x job.jar", want: []string{"unknown-key pipeline.Name command line"}, fix: "pipeline.name"},
-		"a key twice":                {text: smallCluster + "parallelism.default: 3\n", want: []string{"refused parallelism.default config.yaml:5"}, fix: "delete config.yaml:4"},
+		"a key twice":                {text: smallCluster + "parallelism.default: 3\n", want: []string{"refused parallelism.default conf/config.yaml:5"}, fix: "delete conf/config.yaml:4"},
 		"a key twice, in the older file": {
-			file: "flink-conf.yaml", text: smallCluster + "parallelism.default: 3\n", want: []string{"overridden parallelism.default flink-conf.yaml:4"},
+			file: "flink-conf.yaml", text: smallCluster + "parallelism.default: 3\n", want: []string{"overridden parallelism.default conf/flink-conf.yaml:4"},
 		},
 		"an option of a jar beside the core": {
-			text: smallCluster + "table.exec.state.ttl: 1.5 days\n", want: []string{"bad-value table.exec.state.ttl config.yaml:5"},
+			text: smallCluster + "table.exec.state.ttl: 1.5 days\n", want: []string{"bad-value table.exec.state.ttl conf/config.yaml:5"},
 		},
-		"a tab": {text: smallCluster + "web:\n\tsubmit.enable: true\n", want: []string{"refused submit.enable config.yaml:6"}, fix: "blanks only"},
+		"a tab": {text: smallCluster + "web:\n\tsubmit.enable: true\n", want: []string{"refused submit.enable conf/config.yaml:6"}, fix: "blanks only"},
 		"a dropped flag": {
 			text: smallCluster, args: "run-application -t yarn-application -ytm 4096 job.jar", want: []string{"dropped " + size + " command line"}, fix: "-D" + size + "=4096m",
 		},
@@ -140,4 +140,15 @@ func TestABaselineAndSARIF(t *testing.T) {
 	assert.Contains(t, errors[0].Get("message.text").Str, "rename it to heartbeat.timeout")
 
 	check(t, dir, "--conf", "conf", "--baseline", "conf/config.yaml", "--write-baseline").exits(t, 2)
+}
+
+func TestAScriptThatSourcesAnotherOfItsName(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "common/submit.sh", "# shared\nSHARED='-Dheartbeat.timout=9000'\n")
+	write(t, dir, "jobs/submit.sh", ". ../common/submit.sh\n\nflink run $SHARED -Dweb.timout=9000 job.jar\n")
+	args := []string{"--script", "jobs/submit.sh"}
+	assert.Equal(t, []string{"unknown-key heartbeat.timout common/submit.sh:2", "unknown-key web.timout jobs/submit.sh:3"}, problems(t, check(t, dir, args...).exits(t, 1).report(t)))
+	assert.Regexp(t, `(?s)problem common/submit.sh:2 .*problem jobs/submit.sh:3 `, check(t, dir, append(args, "--format", "text")...).stdout)
+	places := gjson.Get(check(t, dir, append(args, "--format", "sarif")...).stdout, `runs.0.results.#.locations.0.physicalLocation.[artifactLocation.uri,region.startLine]`)
+	assert.JSONEq(t, `[["common/submit.sh",2],["jobs/submit.sh",3]]`, places.Raw)
 }

@@ -100,20 +100,20 @@ func TestExplainProduction(t *testing.T) {
 	assert.Subset(t, e.winners, map[string]string{
 		"taskmanager.memory.process.size":  "200000m cli deploy.sh:4",
 		"parallelism.default":              "48 flag deploy.sh:9",
-		"taskmanager.numberOfTaskSlots":    "12 file config.yaml:10",
-		"execution.checkpointing.interval": "2min file config.yaml:18",
-		"table.exec.state.ttl":             "86400 file config.yaml:20",
+		"taskmanager.numberOfTaskSlots":    "12 file conf/config.yaml:10",
+		"execution.checkpointing.interval": "2min file conf/config.yaml:18",
+		"table.exec.state.ttl":             "86400 file conf/config.yaml:20",
 		"heartbeat.interval":               "7000 cli deploy.sh:13",
 	})
 	assert.ElementsMatch(t, []string{
-		"overridden taskmanager.memory.process.size config.yaml:9", "overridden parallelism.default config.yaml:11",
+		"overridden taskmanager.memory.process.size conf/config.yaml:9", "overridden parallelism.default conf/config.yaml:11",
 		"overridden parallelism.default deploy.sh:10", "dropped taskmanager.numberOfTaskSlots deploy.sh:9",
-		"after-jar execution.checkpointing.interval deploy.sh:15", "unknown-key execution.checkpointing.min-puase config.yaml:19",
-		"old-name state.backend config.yaml:16", "bare-number table.exec.state.ttl config.yaml:20",
-		"rounded taskmanager.memory.process.size deploy.sh:4", "not-exercised taskmanager.debug.memory.log config.yaml:21",
-		"not-tested jobmanager.rpc.address config.yaml:3", "not-tested high-availability.type config.yaml:13",
-		"not-tested high-availability.zookeeper.quorum config.yaml:14", "not-tested high-availability.storageDir config.yaml:15",
-		"not-tested state.checkpoints.dir config.yaml:17", "not-tested s3.secret-key config.yaml:22",
+		"after-jar execution.checkpointing.interval deploy.sh:15", "unknown-key execution.checkpointing.min-puase conf/config.yaml:19",
+		"old-name state.backend conf/config.yaml:16", "bare-number table.exec.state.ttl conf/config.yaml:20",
+		"rounded taskmanager.memory.process.size deploy.sh:4", "not-exercised taskmanager.debug.memory.log conf/config.yaml:21",
+		"not-tested jobmanager.rpc.address conf/config.yaml:3", "not-tested high-availability.type conf/config.yaml:13",
+		"not-tested high-availability.zookeeper.quorum conf/config.yaml:14", "not-tested high-availability.storageDir conf/config.yaml:15",
+		"not-tested state.checkpoints.dir conf/config.yaml:17", "not-tested s3.secret-key conf/config.yaml:22",
 		"not-tested yarn.application.name deploy.sh:12", "unknown-key billing.db.password deploy.sh:5",
 	}, e.findings)
 	e.keepsSecret(t, dir, "made-up-")
@@ -158,7 +158,7 @@ func TestExplainAJar(t *testing.T) {
 }
 
 func TestExplainHidesWhatAPerJobClusterRepeats(t *testing.T) {
-	slow(t)
+	inCI(t)
 	dir := t.TempDir()
 	buildJob(t, dir, sizingCode)
 	write(t, dir, "config.yaml", smallCluster)
@@ -303,7 +303,7 @@ func TestExplainAJobThatCannotReachItsSource(t *testing.T) {
 }
 
 func TestExplainSavesAScenarioThatPasses(t *testing.T) {
-	slow(t)
+	inCI(t)
 	production, args := productionInputs(t)
 	explain(t, production, 0, append(args, "--save", "production.yaml")...)
 	jar := t.TempDir()

@@ -37,7 +37,7 @@ func findingOn(t *testing.T, report reports.Report, key string) verdict.Finding 
 }
 
 func TestThePatchLeavesOnlyTheLineWithASecret(t *testing.T) {
-	slow(t)
+	inCI(t)
 	dir, args := productionInputs(t)
 	before, err := os.ReadFile(filepath.Join(dir, "deploy.sh"))
 	require.NoError(t, err)
@@ -60,7 +60,7 @@ func TestThePatchLeavesOnlyTheLineWithASecret(t *testing.T) {
 
 // Only a run can tell that a job's -D does not reach a session's heartbeats, and a refusal hides that.
 func TestAFixThatDoesNotWorkGivesWayToOneThatDoes(t *testing.T) {
-	slow(t)
+	inCI(t)
 	dir := t.TempDir()
 	write(t, dir, "config.yaml", strings.Replace(smallCluster, "2g", "2048", 1)+"web.timout: 9s # password: made-up-1\n")
 	write(t, dir, "run.sh", "flink run job.jar -Dheartbeat.timeout=70000\n")
@@ -74,7 +74,7 @@ func TestAFixThatDoesNotWorkGivesWayToOneThatDoes(t *testing.T) {
 }
 
 func TestAnUpgradeToFlink2(t *testing.T) {
-	slow(t)
+	inCI(t)
 	dir := t.TempDir()
 	write(t, dir, "conf/flink-conf.yaml", smallCluster+`state.backend.local-recovery: true
 taskmanager.network.netty.transport: epoll
@@ -93,9 +93,9 @@ env.java.opts.all: --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.
 	explained{outcome: result}.keepsSecret(t, dir, "made-up-")
 
 	listed := problems(t, report)
-	assert.Equal(t, "removed security.ssl.enabled flink-conf.yaml:7", listed[0])
+	assert.Equal(t, "removed security.ssl.enabled conf/flink-conf.yaml:7", listed[0])
 	assert.ElementsMatch(t, []string{
-		"ignored-file flink-conf.yaml", "refused run.sh:1", "job-failed", "removed taskmanager.network.netty.transport flink-conf.yaml:6",
+		"ignored-file conf/flink-conf.yaml", "refused run.sh:1", "job-failed", "removed taskmanager.network.netty.transport conf/flink-conf.yaml:6",
 	}, listed[1:])
 	assert.False(t, findingOn(t, report, "security.ssl.enabled").Fix.Verified)
 	assert.True(t, findingOn(t, report, "state.backend.local-recovery").Fix.Verified)
@@ -103,11 +103,11 @@ env.java.opts.all: --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.
 
 	patch := applyPatch(t, dir)
 	assert.Contains(t, patch, "+execution.checkpointing.local-backup.enabled: true\n+execution.state-recovery.from-local: true\n")
-	assert.Equal(t, []string{"removed security.ssl.enabled config.yaml:7"}, problems(t, check(t, dir, append(inputs, "--flink", "2.3.0")...).exits(t, 1).report(t)))
+	assert.Equal(t, []string{"removed security.ssl.enabled conf/config.yaml:7"}, problems(t, check(t, dir, append(inputs, "--flink", "2.3.0")...).exits(t, 1).report(t)))
 }
 
 func TestAnUpgradeReplacesTheOldWayToAskForAJobsOwnCluster(t *testing.T) {
-	slow(t)
+	inCI(t)
 	dir := t.TempDir()
 	write(t, dir, "config.yaml", smallCluster)
 	write(t, dir, "run.sh", "flink run -m yarn-cluster -ys 3 -d job.jar\n")
@@ -125,7 +125,7 @@ func TestAnUpgradeReplacesTheOldWayToAskForAJobsOwnCluster(t *testing.T) {
 }
 
 func TestARepairedLineIsNotVerifiedByAnotherValue(t *testing.T) {
-	slow(t)
+	inCI(t)
 	dir := t.TempDir()
 	write(t, dir, "flink-conf.yaml", strings.Replace(smallCluster, "parallelism.default: 2", "parallelism.default:2", 1)+"state.backend.type: rockdb\n")
 	e := explain(t, dir, 0, "--conf", ".", "--fix", "--no-snapshots", "--", "run", "-p", "3", "job.jar")
@@ -136,7 +136,7 @@ func TestARepairedLineIsNotVerifiedByAnotherValue(t *testing.T) {
 }
 
 func TestAnUpgradeThatBreaksNothing(t *testing.T) {
-	slow(t)
+	inCI(t)
 	dir := t.TempDir()
 	write(t, dir, "config.yaml", smallCluster+"paralelism.default: 3\n")
 	report := flinklab(t, dir, "upgrade", "--flink", "2.2.0", "--to", "2.2.1", "--runtime", "local", "--format", "json", "--conf", ".").exits(t, 0).report(t)

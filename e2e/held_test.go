@@ -35,7 +35,7 @@ func openDefault(t *testing.T) (*lab.Lab, *kit.Kit) {
 }
 
 func TestLearningTwiceGivesTheSameOptions(t *testing.T) {
-	slow(t)
+	inCI(t)
 	witnessed := func() []string {
 		dir := t.TempDir()
 		require.NoError(t, cachetest.Unlearnt(dir))
@@ -110,7 +110,7 @@ func TestMostOfTheOrderedOptionsAreHeld(t *testing.T) {
 }
 
 func TestAReproFolderShowsTheFields(t *testing.T) {
-	slow(t)
+	inCI(t)
 	dir := t.TempDir()
 	write(t, dir, "wrong.yaml", "name: wrong\nmode: standalone\nlayers: {cli: {heartbeat.timeout: 62000}, file: {heartbeat.timeout: 61000}}\nexpect: {heartbeat.timeout: cli}\n")
 	run := flinklab(t, dir, "run", "wrong.yaml", "--no-snapshots=false", "--runtime", "local", "--out", "out", "--format", "json").exits(t, 1).report(t).Runs[0]

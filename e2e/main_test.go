@@ -51,6 +51,14 @@ func slow(t *testing.T) {
 	}
 }
 
+// inCI keeps a test to .ci/run and `make test-all`.
+func inCI(t *testing.T) {
+	t.Helper()
+	if os.Getenv("FLINKLAB_TEST_CI")+os.Getenv("FLINKLAB_TEST_ALL") == "" {
+		t.Skip("slow: `make test-ci` runs it")
+	}
+}
+
 // outcome is how a command ended.
 type outcome struct {
 	code           int

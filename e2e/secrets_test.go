@@ -80,7 +80,7 @@ flink run -DNAME.NAME=HUSH -D NAME.NAME="$GIVEN" -c shop.Billing job.jar --token
 }
 
 func TestExplainShowsNoSecretOfSQL(t *testing.T) {
-	slow(t)
+	inCI(t)
 	dir, fill := t.TempDir(), planter(2)
 	write(t, dir, "config.yaml", fill(plantedSettings))
 	write(t, dir, "job.sql", fill(`SET 'NAME.NAME' = 'HUSH';
@@ -99,7 +99,7 @@ INSERT INTO b SELECT token FROM a WHERE token <> 'HUSH';
 }
 
 func TestExplainShowsNoSecretOfAJobThatFails(t *testing.T) {
-	slow(t)
+	inCI(t)
 	dir, fill := t.TempDir(), planter(3)
 	buildJob(t, dir, fill(`    throw new java.sql.SQLException("No suitable driver for jdbc:x://etl:HUSH@h/d?password=HUSH, as " + args[0]);`))
 	write(t, dir, "config.yaml", smallCluster)
@@ -132,7 +132,7 @@ func TestAChoiceOfCommandsShowsNoSecret(t *testing.T) {
 }
 
 func TestAScenarioMasksWhatFlinkCallsSensitive(t *testing.T) {
-	slow(t)
+	inCI(t)
 	dir := t.TempDir()
 	write(t, dir, "s.yaml", planter(6)(`name: masked
 mode: standalone
@@ -156,7 +156,7 @@ expect:
 }
 
 func TestFlinkCallsNoOtherKeySensitive(t *testing.T) {
-	slow(t)
+	inCI(t)
 	for _, version := range []string{"1.19.3", "2.3.0"} {
 		fetched := flinklab(t, t.TempDir(), "fetch", "--runtime", "local", "--mode", "standalone", "--flink", version).exits(t, 0)
 		_, home, _ := strings.Cut(strings.TrimSpace(fetched.stdout), " ")

@@ -78,7 +78,7 @@ func isOtherWord(written, seen string) bool {
 // particulars lists a setting's losers, its single operators or processes, the echoes that disagree, and related facts.
 func particulars(s verdict.Setting) (lines []string) {
 	for _, l := range only(s.Layers, func(l verdict.LayerValue) bool { return !l.Won && !l.Layer.IsPerOperator() }) {
-		lines = append(lines, fmt.Sprintf("lost: %s (%s)", given(s, l), l.Place()))
+		lines = append(lines, fmt.Sprintf("lost: %s (%s)", givenValue(s, l), l.Place()))
 	}
 	for _, part := range s.Parts {
 		if s.Grade == verdict.Measured || part.Observed != s.Observed {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/analysis/rules"
 	"flinklab/harness/judge/verdict"
 )
 
@@ -31,7 +32,7 @@ func problemGroups(problems []verdict.Finding) [][]verdict.Finding {
 	refusals := only(problems, isRefusal)
 	// A refusal over a value that does not parse says all that the finding on that value would.
 	problems = only(problems, func(f verdict.Finding) bool {
-		return f.Kind != "bad-value" || !slices.ContainsFunc(refusals, func(refusal verdict.Finding) bool {
+		return f.Kind != rules.BadValue || !slices.ContainsFunc(refusals, func(refusal verdict.Finding) bool {
 			return refusal.Key == f.Key && refusal.Origin == f.Origin && refusal.Value == f.Value
 		})
 	})

@@ -103,9 +103,9 @@ func (r Report) cellDetailOf(c cell) cellDetail {
 		d.Summary = progress.Printable(observed(s) + " " + s.Claim() + around(", from ", won, "") + ".")
 	}
 	d.Ladder = each(s.Layers, func(l verdict.LayerValue) detailRow {
-		rung := row(join(" ", string(l.Layer), ifElse(s.Priority != "", l.Layer.Priority(), "")), given(s, l), l.Origin)
+		rung := row(join(" ", string(l.Layer), ifElse(s.Priority != "", l.Layer.Priority(), "")), givenValue(s, l), l.Origin)
 		if r.Kind.isUsersOwn() {
-			rung = row(l.Place(), given(s, l), "")
+			rung = row(l.Place(), givenValue(s, l), "")
 		}
 		if l.Layer == setting.Default && l.Value == "" {
 			rung.Value = "no value"

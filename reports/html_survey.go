@@ -83,7 +83,7 @@ func optionDetail(row verdict.SurveyRow, rounds []verdict.Setting) cellDetail {
 // roundTable says what the layers gave in one round, and what was then read, held or measured.
 func roundTable(number int, s verdict.Setting) detailTable {
 	layers := only(s.Layers, func(l verdict.LayerValue) bool { return l.Layer != setting.Default })
-	gave := each(layers, func(l verdict.LayerValue) string { return string(l.Layer) + " " + given(s, l) })
+	gave := each(layers, func(l verdict.LayerValue) string { return string(l.Layer) + " " + givenValue(s, l) })
 	table := detailTable{Title: fmt.Sprintf("Round %d", number), Note: progress.Printable("Given: " + cmp.Or(join(", ", gave...), "nothing"))}
 	add := func(where, what string, winner setting.Layer, by, file string) {
 		line := row(where, what, shortName(by))

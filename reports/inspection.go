@@ -25,7 +25,7 @@ func liveRemark(s verdict.Setting) string {
 		remarks = append(remarks, "the cluster declares "+declared.Value)
 	}
 	for _, input := range s.Layers {
-		remarks = append(remarks, input.Origin+" has "+given(s, input))
+		remarks = append(remarks, input.Origin+" has "+givenValue(s, input))
 	}
 	if s.Outcome == verdict.Pass {
 		remarks = append(remarks, "as expected")

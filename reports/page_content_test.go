@@ -10,6 +10,7 @@ import (
 
 	"flinklab/harness/analysis/diff"
 	"flinklab/harness/analysis/explain"
+	"flinklab/harness/analysis/rules"
 	"flinklab/harness/analysis/survey"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
@@ -21,9 +22,9 @@ import (
 func explained(t *testing.T, name string) Report {
 	t.Helper()
 	folder := "../testdata/explanations/" + name
-	e, err := explain.Load(folder, evidence.Folder(folder))
+	e, err := explain.Load(folder, evidence.Folder(folder), Word)
 	require.NoError(t, err)
-	return Report{Kind: KindExplain, Results: e.Results, Findings: e.Findings, Assumptions: e.Assumptions, JobNotRun: e.JobNotRun}
+	return Of(KindExplain, e)
 }
 
 // surveyed is a recording of a real survey.
@@ -155,7 +156,7 @@ func TestThePageOfAUsersJob(t *testing.T) {
 
 	run("a misspelt key is no option, and has no default", func(t *testing.T, b tab) {
 		r := explained(t, "two-jobs")
-		unknown := only(r.Findings, func(f verdict.Finding) bool { return f.Kind == explain.UnknownKey })[0]
+		unknown := only(r.Findings, func(f verdict.Finding) bool { return f.Kind == rules.UnknownKey })[0]
 		b.show(r)
 		b.search(unknown.Key)
 		assert.Equal(t, []string{"not an option"}, b.texts(".item"))

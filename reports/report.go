@@ -45,6 +45,7 @@ type Report struct {
 	Changes     []diff.Change     `json:"changes,omitzero"`
 	Findings    []verdict.Finding `json:"findings,omitzero"`
 	Assumptions []string          `json:"assumptions,omitzero"`
+	Caveats     []string          `json:"-"`                       // the assumptions under which the whole answer could be another
 	JobNotRun   string            `json:"job_not_run,omitempty"`   // why a test job stood in for the user's
 	ImageNotRun string            `json:"image_not_run,omitempty"` // what stood in for the user's image
 	Patch       *verdict.Patch    `json:"patch,omitempty"`
@@ -159,4 +160,9 @@ func (r Report) ExitCode() int {
 	default:
 		return 0
 	}
+}
+
+// FailsStrictly reports whether some setting was seen to have no effect, in a way that is a problem.
+func (r Report) FailsStrictly() bool {
+	return slices.ContainsFunc(r.Findings, func(f verdict.Finding) bool { return f.NoEffect && f.Fails() })
 }

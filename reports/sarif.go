@@ -6,8 +6,9 @@ import (
 	"net/url"
 	"path"
 	"slices"
+	"strings"
 
-	"flinklab/harness/input/patch"
+	"flinklab/harness/analysis/rules"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/text/progress"
 )
@@ -19,29 +20,31 @@ func renderSARIF(w *bufio.Writer, r Report, _ Style) error {
 	v := r.view(true)
 	// A host drops a result that has no file, so one from the command line goes to the first file that is known.
 	anyFile := cmp.Or(each(r.Findings, func(f verdict.Finding) string { return f.File })...)
-	var kinds []string
 	results := []object{}
 	for _, e := range slices.Concat(v.Problems.Entries, v.Notes.Entries) {
 		e.Evidence = nil // A host cannot open it.
 		for _, f := range e.Findings {
-			kinds, results = append(kinds, f.Kind), append(results, sarifResult(f, e.plainText(), anyFile))
+			results = append(results, sarifResult(f, e.plainText(), anyFile))
 		}
 	}
-	rules := each(unique(kinds), func(kind string) object {
-		return object{"id": kind, "shortDescription": object{"text": "Flink configuration: " + kind}}
+	kinds := each(only(rules.Kinds(), func(k rules.Kind) bool { return !notTested(verdict.Finding{Kind: k.Name}) }), func(k rules.Kind) object {
+		return object{
+			"id": k.Name, "shortDescription": object{"text": "Flink configuration: " + k.Name},
+			"fullDescription": object{"text": strings.Join(k.Cases, " ")}, "help": object{"text": strings.Join(k.Remedies, " ")},
+		}
 	})
 	notifications := each(r.Incomplete, func(why string) object {
 		return object{"level": "error", "message": object{"text": printableBlock(why)}}
 	})
 	return writeJSON(w, object{"version": "2.1.0", "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "runs": []object{{
-		"tool":        object{"driver": object{"name": "flinklab", "version": r.Tool, "rules": rules}},
+		"tool":        object{"driver": object{"name": "flinklab", "version": r.Tool, "rules": kinds}},
 		"invocations": []object{{"executionSuccessful": r.ExitCode() != ExitUndecided, "toolExecutionNotifications": notifications}},
 		"results":     results,
 	}}})
 }
 
 func sarifResult(f verdict.Finding, message, anyFile string) object {
-	label, line := patch.SplitOrigin(f.Origin)
+	label, line := f.Span.Path, f.Span.Line
 	file, subject := f.File, join(" = ", f.Key, f.Value)
 	switch {
 	case file == "" && line > 0:

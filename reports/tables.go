@@ -41,7 +41,7 @@ func (paint painter) settingsTable(settings []verdict.Setting) [][]string {
 		row := []string{paint(plain, s.Key)}
 		for _, layer := range layers {
 			values := each(only(s.Layers, func(l verdict.LayerValue) bool { return l.Layer == layer }), func(l verdict.LayerValue) string {
-				return paint(ifElse(l.Won, bold, plain), given(s, l)+ifElse(l.Won, "*", ""))
+				return paint(ifElse(l.Won, bold, plain), givenValue(s, l)+ifElse(l.Won, "*", ""))
 			})
 			row = append(row, cmp.Or(join(", ", values...), paint(faint, "-")))
 		}

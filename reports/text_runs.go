@@ -66,7 +66,7 @@ func (p *page) ladder(s verdict.Setting) {
 	}
 	p.table("    ", each(s.Layers, func(l verdict.LayerValue) []string {
 		mark, color := ifElse(l.Won, "* ", "  "), ifElse(l.Won, bold, plain)
-		return []string{p.paint(color, mark+string(l.Layer)), p.paint(faint, l.Origin), p.paint(color, given(s, l))}
+		return []string{p.paint(color, mark+string(l.Layer)), p.paint(faint, l.Origin), p.paint(color, givenValue(s, l))}
 	}))
 	for _, remark := range remarks(s, p.Verbose) {
 		p.wrap(indent, indent+"  ", faint, remark)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strings"
 
 	"flinklab/harness/judge/verdict"
 )
@@ -46,19 +45,15 @@ func (v view) trail() []section {
 	return filled(section{"Overridden by your own command line or files", verdict.Skip, overridden}, v.Untested, v.Assumed)
 }
 
-// weighty matches the assumptions under which the whole answer could be another.
-var weighty = regexp.MustCompile(`is used; --flink|; --mode names|release's own is used|\bimage\b|is not run|is left out|cannot load|is taken to run|^Only .*explain`)
-
 // caveats splits what a report rests on into what could change its answer, and the other assumptions.
 func (r Report) caveats() (caveats []string, assumed section) {
 	var others []string
 	caveats = slices.Concat([]string{r.ImageNotRun, around("Your job was not run. ", r.JobNotRun, "")}, each(r.Incomplete, sentence))
 	for _, run := range r.Runs {
-		// The code of nearly every streaming job waits for that job.
-		routine, unusual := split(run.Notes, func(note string) bool { return strings.HasPrefix(note, "the job's code had not ended") })
+		routine, unusual := split(run.Notes, func(note string) bool { return slices.Contains(run.RoutineNotes, note) })
 		caveats, others = append(caveats, each(unusual, sentence)...), append(others, each(routine, sentence)...)
 	}
-	heavy, light := split(r.Assumptions, weighty.MatchString)
+	heavy, light := split(r.Assumptions, func(text string) bool { return slices.Contains(r.Caveats, text) })
 	return unique(append(caveats, heavy...)), section{"Assumptions", verdict.Skip, each(append(others, light...), titled)}
 }
 

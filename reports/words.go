@@ -101,8 +101,8 @@ func partLines(s verdict.Setting) []string {
 	})
 }
 
-// given is a layer's value, with its key where that is a rival's.
-func given(s verdict.Setting, l verdict.LayerValue) string {
+// givenValue is a layer's value, with its key where that is a rival's.
+func givenValue(s verdict.Setting, l verdict.LayerValue) string {
 	value := cmp.Or(l.Value, `""`)
 	if l.Key != "" && l.Key != s.Key {
 		return l.Key + "=" + value

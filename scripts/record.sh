@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # record.sh NAME RUN copies a saved run to testdata/NAME, less the files and lines that no verdict needs.
-# NAME starts with recordings/, explanations/ or surveys/.
+# NAME starts with cases/, recordings/ or surveys/.
 set -euo pipefail
 shopt -s nullglob
 (($# == 2)) || { echo 'usage: record.sh NAME RUN' >&2 && exit 2; }

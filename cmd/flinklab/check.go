@@ -8,7 +8,6 @@ import (
 
 	"flinklab/harness/analysis/explain"
 	"flinklab/harness/flow/explainer"
-	"flinklab/harness/flow/saved"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/run/lab"
 	"flinklab/reports"
@@ -63,8 +62,7 @@ func (f *checkFlags) run(c *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	report := saved.ExplainReport(checked)
-	report.Kind = reports.KindCheck
+	report := reports.Of(reports.KindCheck, checked)
 	if err := f.applyBaseline(c, &report); err != nil {
 		return err
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"flinklab/harness/flow/explainer"
-	"flinklab/harness/flow/saved"
 	"flinklab/harness/run/lab"
+	"flinklab/reports"
 )
 
 type explainFlags struct {
@@ -63,13 +63,12 @@ func (f *explainFlags) run(c *cobra.Command, args []string) error {
 	if result == nil {
 		return runErr
 	}
-	report := saved.ExplainReport(result.Explanation)
+	report := reports.Of(reports.KindExplain, result.Explanation)
 	runErr = errors.Join(runErr, f.applyBaseline(c, &report))
-	result.Findings = report.Findings
 	if err := errors.Join(runErr, f.output.show(c, report, string(result.Folder)), flow.Save(result)); err != nil {
 		return err
 	}
-	if f.strict && result.FailsStrictly() {
+	if f.strict && report.FailsStrictly() {
 		return exitCode(1)
 	}
 	return exitCode(report.ExitCode())

@@ -7,7 +7,6 @@ import (
 
 	"flinklab/harness/badinput"
 	"flinklab/harness/flow/explainer"
-	"flinklab/harness/flow/saved"
 	"flinklab/harness/run/lab"
 	"flinklab/reports"
 )
@@ -57,8 +56,8 @@ func (f *upgradeFlags) run(c *cobra.Command, args []string) error {
 	if result == nil {
 		return runErr
 	}
-	report := saved.ExplainReport(result.Explanation)
-	report.Kind, report.Changes = reports.KindUpgrade, result.Changes
+	report := reports.Of(reports.KindUpgrade, result.Explanation)
+	report.Changes = result.Changes
 	if err := errors.Join(runErr, f.output.show(c, report, report.Root)); err != nil {
 		return err
 	}

@@ -11,8 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"flinklab/harness/analysis/explain"
-	"flinklab/harness/input/patch"
+	"flinklab/harness/analysis/rules"
 	"flinklab/harness/input/secret"
 	"flinklab/harness/judge/verdict"
 )
@@ -52,7 +51,7 @@ func Read(path string) (Baseline, error) {
 		case line == "" || line+"\n" == heading:
 		case line[0] == '#':
 			accepted[""] += line + "\n"
-		case match == nil || !slices.Contains(kinds, match[1]):
+		case match == nil || !mayBeProblem(match[1]):
 			return nil, fmt.Errorf("%s:%d: a line of a baseline is a kind of problem and a key, as in \"dropped taskmanager.numberOfTaskSlots\"", path, i+1)
 		default:
 			accepted[match[1]+" "+match[2]] = match[3]
@@ -61,19 +60,25 @@ func Read(path string) (Baseline, error) {
 	return accepted, nil
 }
 
-// kinds are those that a problem can have.
-var kinds = []string{
-	verdict.Refused, verdict.LocalCluster, verdict.JobFailed, verdict.Differs, explain.Overridden, explain.TooLate, explain.WrongSide, explain.Dropped,
-	explain.NeverRead, explain.AfterJar, explain.IgnoredLine, explain.IgnoredFile, explain.UnknownKey, explain.BadValue, explain.Removed,
+func mayBeProblem(kind string) bool {
+	return slices.ContainsFunc(rules.Kinds(), func(k rules.Kind) bool { return k.Name == kind && k.MayBeProblem })
 }
 
 // entryOf names a finding. One that has no key, or a hidden one, is known by its file.
 func entryOf(f verdict.Finding) string {
 	name := f.Key
 	if name == "" || secret.HasToken(name) {
-		name, _ = patch.SplitOrigin(f.Origin)
+		name = f.Span.Path
 	}
 	return f.Kind + " " + cmp.Or(strings.Trim(strings.Join(strings.Fields(strings.ReplaceAll(name, "#", " ")), " "), ":= "), "submission")
+}
+
+// find gives the comment of a finding's entry. An entry may name a file by the end of its path.
+func (b Baseline) find(f verdict.Finding) (comment string, accepted bool) {
+	for more := true; more && !accepted; _, f.Span.Path, more = strings.Cut(f.Span.Path, "/") {
+		comment, accepted = b[entryOf(f)]
+	}
+	return comment, accepted
 }
 
 // Updated accepts just the findings that fail a check. Those that were accepted before keep their comments.
@@ -84,7 +89,7 @@ func (b Baseline) Updated(findings []verdict.Finding) Baseline {
 	}
 	for _, f := range findings {
 		if f.Fails() {
-			updated[entryOf(f)] = b[entryOf(f)]
+			updated[entryOf(f)], _ = b.find(f)
 		}
 	}
 	return updated
@@ -111,7 +116,7 @@ func (b Baseline) Text() []byte {
 func (b Baseline) Apply(findings []verdict.Finding) []verdict.Finding {
 	findings = slices.Clone(findings)
 	for i, f := range findings {
-		if _, accepted := b[entryOf(f)]; accepted && f.Severity == verdict.Problem {
+		if _, accepted := b.find(f); accepted && f.Severity == verdict.Problem {
 			findings[i].Severity, findings[i].Accepted = verdict.Note, true
 		}
 	}

@@ -11,10 +11,11 @@ import (
 
 	"flinklab/harness/analysis/baseline"
 	"flinklab/harness/judge/verdict"
+	"flinklab/harness/model/given"
 )
 
 func problem(kind, key, origin string) verdict.Finding {
-	return verdict.Finding{Kind: kind, Key: key, Origin: origin, Severity: verdict.Problem, Basis: verdict.WasObserved}
+	return verdict.Finding{Kind: kind, Key: key, Origin: origin, Span: given.SpanOf(origin), Severity: verdict.Problem, Basis: verdict.WasObserved}
 }
 
 func read(t *testing.T, text string) (baseline.Baseline, error) {
@@ -29,11 +30,13 @@ func TestAProblemIsAcceptedByKindAndKey(t *testing.T) {
 	accepted, err := read(t, "\uFEFF"+strings.TrimSpace(strings.ReplaceAll(text, "\n", "\r\n")))
 	require.NoError(t, err)
 	for finding, fails := range map[*verdict.Finding]bool{
-		new(problem("dropped", "a.b", "other.sh:90")):       false,
-		new(problem("ignored-file", "", "config.yaml")):     false,
-		new(problem("dropped", "a.c", "run.sh:3")):          true,
-		new(problem("bad-value", "a.b", "run.sh:3")):        true,
-		new(problem("ignored-file", "", "flink-conf.yaml")): true,
+		new(problem("dropped", "a.b", "other.sh:90")):        false,
+		new(problem("ignored-file", "", "config.yaml")):      false,
+		new(problem("ignored-file", "", "conf/config.yaml")): false, // as a released baseline names it
+		new(problem("ignored-file", "", "my-config.yaml")):   true,
+		new(problem("dropped", "a.c", "run.sh:3")):           true,
+		new(problem("bad-value", "a.b", "run.sh:3")):         true,
+		new(problem("ignored-file", "", "flink-conf.yaml")):  true,
 	} {
 		assert.Equal(t, fails, accepted.Apply([]verdict.Finding{*finding})[0].Fails(), finding)
 	}

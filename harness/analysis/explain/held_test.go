@@ -8,14 +8,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"flinklab/harness/analysis/explain"
+	"flinklab/harness/analysis/rules"
 	"flinklab/harness/judge/verdict"
 )
 
 func findingOn(t *testing.T, e explain.Explanation, key string) verdict.Finding {
 	t.Helper()
-	at := slices.IndexFunc(e.Findings, func(f verdict.Finding) bool { return f.Key == key })
+	at := slices.IndexFunc(e.Findings, func(f rules.Finding) bool { return f.Key == key })
 	require.GreaterOrEqual(t, at, 0)
-	return e.Findings[at]
+	return e.Findings[at].Finding
 }
 
 func TestOnlyTheJobsOwnObjectMakesItsCodeTheWinner(t *testing.T) {
@@ -26,7 +27,7 @@ func TestOnlyTheJobsOwnObjectMakesItsCodeTheWinner(t *testing.T) {
 
 	// Without that, all that is known is that Flink read one value and holds another.
 	finding = findingOn(t, edited(t, "held", "explain/snapshot.json", "\"FALSE\",\n   \"at\"", "\"UNDEFINED\",\n   \"at\""), key)
-	assert.Equal(t, explain.Adjusted, finding.Kind)
+	assert.Equal(t, rules.Adjusted, finding.Kind)
 	assert.False(t, finding.Fails())
 }
 

@@ -5,94 +5,110 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/analysis/rules"
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/standin"
-	"flinklab/harness/judge/verdict"
 	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
+	"flinklab/harness/model/setting"
 )
 
 // addCodeInputs adds what a user's job set to the inputs.
-func (sub *submission) addCodeInputs(values []witness.CodeValue) {
+func addCodeInputs(f *rules.Facts, values []witness.CodeValue) {
 	for _, value := range values {
-		input := Input{Value: value.Value}
-		standIn, outside := standin.On(sub.setup.Mode.Spec().Platform, value.Key, value.Text)
-		switch {
-		case outside:
-			input.Kind, input.Reason = verdict.NotTested, StoodIn(standIn.Target)
-		case strings.HasPrefix(value.Text, witness.Masked):
-			input.Kind, input.Reason = verdict.NotTested, "holds a secret, so its value was not saved"
+		input := given.Input{Value: given.Value{Layer: value.Layer, Key: value.Key, Text: value.Text, Span: f.CodeSpan(value.Origin)}}
+		if standIn, outside := standin.On(f.Setup.Mode.Spec().Platform, value.Key, value.Text); outside {
+			input = input.With(given.Remark{Effect: given.Untested, Reason: given.PointsOutside.Of(standIn.Target)})
+		} else if strings.HasPrefix(value.Text, witness.Masked) {
+			input = input.With(given.Remark{Effect: given.Untested, Reason: given.SecretNotSaved.Of()})
 		}
 		// A job may keep its own parameters in a Configuration.
-		if sub.catalogue.Has(value.Key) || sub.looksLikeOption(value.Key) {
-			sub.inputs = append(sub.inputs, input)
+		if f.Flink.Catalogue.Has(value.Key) || f.LooksLikeOption(value.Key) {
+			f.Inputs = append(f.Inputs, input)
 		}
 		// It may also take a setting from its arguments, which then counts as code.
-		subject := sub.subject(value.Key)
-		sub.inputs = slices.DeleteFunc(sub.inputs, func(other Input) bool {
-			return isProgramArgument(other) && slices.Contains(subject.Keys, other.Key) && subject.Equal(other.Text, value.Text)
+		subject := f.Subject(value.Key)
+		f.Inputs = slices.DeleteFunc(f.Inputs, func(other given.Input) bool {
+			return other.Is(given.AfterJar, given.MayBeTheJobs) && slices.Contains(subject.Keys, other.Key) && subject.Equal(other.Text, value.Text)
 		})
 	}
 }
 
-func isProgramArgument(input Input) bool { return input.Kind == AfterJar || input.MayBeTheJobs }
-
-// isUntested reports whether the run lacked a value that Flink would have had.
-func (input Input) isUntested() bool {
-	return input.Kind == verdict.NotTested && !input.Partial && !input.MayBeTheJobs
+// placeCode gives the places in the job's code the paths of their files. The judge knows only their names.
+func placeCode(f *rules.Facts) {
+	place := func(origin *string) { *origin = f.CodeSpan(*origin).String() }
+	for _, run := range f.Runs {
+		for _, s := range run.Settings {
+			for i := range s.Layers {
+				place(&s.Layers[i].Origin)
+			}
+			for i, part := range s.Parts {
+				place(&s.Parts[i].Origin)
+				for n := range part.Sources {
+					place(&part.Sources[n].Origin)
+				}
+			}
+		}
+	}
 }
 
 // hideUntestedMemory leaves out the TaskManager's sizes if one of the user's was missing, since all the parts depend on each other.
-func (sub *submission) hideUntestedMemory() {
-	if slices.ContainsFunc(sub.inputs, func(input Input) bool {
-		option, _ := sub.catalogue.Lookup(input.Key)
-		return input.isUntested() && strings.HasPrefix(cmp.Or(option.Key, input.Key), "taskmanager.memory.")
+func hideUntestedMemory(f *rules.Facts) {
+	if slices.ContainsFunc(f.Inputs, func(input given.Input) bool {
+		option, _ := f.Flink.Catalogue.Lookup(input.Key)
+		return input.Is(given.Untested) && setting.SizesProcess(cmp.Or(option.Key, input.Key), string(experiment.TaskManager))
 	}) {
-		sub.run.TaskManager = nil
+		f.Runs[0].TaskManager = nil
 	}
+}
+
+// untestedSettings gives, by the name of each setting, a value of it that the run lacks.
+func untestedSettings(f *rules.Facts) map[string]given.Input {
+	untested := map[string]given.Input{}
+	for _, input := range f.Inputs {
+		if input.Is(given.Untested) {
+			untested[f.SubjectOf(input).Name] = input
+		}
+	}
+	return untested
 }
 
 // markRivalsOfUntested marks the rivals of a value that was not tested, since any of them might have lost to it.
-func (sub *submission) markRivalsOfUntested() {
-	untested := map[string]Input{}
-	for _, input := range sub.inputs {
-		if input.isUntested() {
-			untested[sub.subjectOf(input).Name] = input
-		}
-	}
-	for i, input := range sub.inputs {
-		if rival, found := untested[sub.subjectOf(input).Name]; found && input.Kind == "" {
-			sub.inputs[i].Kind, sub.inputs[i].Reason = verdict.NotTested, "competes with the value at "+rival.Origin+", which was not tested"
+func markRivalsOfUntested(f *rules.Facts) {
+	untested := untestedSettings(f)
+	for i, input := range f.Inputs {
+		if rival, found := untested[f.SubjectOf(input).Name]; found && input.IsJudged() {
+			f.Inputs[i] = input.With(given.Remark{Effect: given.Untested, Reason: given.RivalUntested.Of(rival.Span)})
 		}
 	}
 }
 
-// watches has one for each setting that the user gave or meant to give, unless some value of it was not tested.
+// Watches has one for each setting that the user gave or meant to give, unless some value of it is not tested.
 // The target only names the mode.
-func (sub *submission) watches() []experiment.Watch {
-	done := map[string]bool{"": true, cmdline.KeyTarget: true}
-	for _, input := range sub.inputs {
-		if input.isUntested() {
-			done[sub.subjectOf(input).Name] = true
-		}
-	}
-	var watches []experiment.Watch
-	for _, input := range sub.inputs {
+func Watches(f *rules.Facts) (watches []experiment.Watch) {
+	done := untestedSettings(f)
+	done[""], done[cmdline.KeyTarget] = given.Input{}, given.Input{}
+	for _, input := range f.Inputs {
 		input.Key = strings.TrimPrefix(input.Key, "\ufeff")
-		name := sub.subjectOf(input).Name
-		_, removed := sub.catalogue.Removed(input.Key)
-		if !done[name] && !removed && (input.Kind == "" || (input.Kind != verdict.NotTested && sub.catalogue.Has(input.Key))) {
-			watches, done[name] = append(watches, experiment.Watch{Key: witness.KeyOf(input.Value)}), true
+		name := f.SubjectOf(input).Name
+		_, isDone := done[name]
+		_, removed := f.Flink.Catalogue.Removed(input.Key)
+		if !isDone && !removed && (input.IsJudged() || input.IsMistake() && f.Flink.Catalogue.Has(input.Key)) {
+			watches, done[name] = append(watches, experiment.Watch{Key: witness.KeyOf(input.Candidate())}), input
 		}
 	}
 	return watches
 }
 
-func (sub *submission) standIns() []experiment.Value {
-	var values []experiment.Value
-	for _, input := range sub.inputs {
-		if input.StandIn != "" {
-			values = append(values, experiment.Value{Layer: input.Layer, Key: input.Key, Text: input.StandIn, Origin: input.Origin})
+// leftOut is what the judge is told of a setting that Flink did not get at all.
+const leftOut = "(left out)"
+
+func standIns(inputs []given.Input) (values []experiment.Value) {
+	for _, input := range inputs {
+		if input.HasStandIn() {
+			input.Text = cmp.Or(input.Withheld().StandIn, leftOut)
+			values = append(values, input.Candidate())
 		}
 	}
 	return values

@@ -11,6 +11,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"go.yaml.in/yaml/v4"
 
+	"flinklab/harness/analysis/rules"
 	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/secret"
@@ -18,10 +19,14 @@ import (
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/release"
 	"flinklab/harness/model/setting"
 	"flinklab/scenarios"
 )
+
+// submission is one that is being written as a scenario.
+type submission struct{ *rules.Facts }
 
 // document is a scenario as it is written.
 type document struct {
@@ -45,11 +50,11 @@ var ErrNoScenario = errors.New("a scenario cannot hold containers and manifests 
 // Scenario writes what was observed as a scenario for `flinklab run`. A test job takes the place of the user's,
 // and sets what that one set. Nothing is expected of the unexpected keys. Comments list what a scenario cannot hold.
 func (e Explanation) Scenario(name string, unexpected ...string) ([]byte, error) {
-	sub := e.from
-	if sub.run.Outcome != verdict.Observed {
+	sub := submission{&e.Facts}
+	if sub.Runs[0].Outcome != verdict.Observed {
 		return nil, errors.New("there is no answer to save")
 	}
-	if sub.setup.Deployment.Tool != "" {
+	if sub.Setup.Deployment.Tool != "" {
 		return nil, ErrNoScenario
 	}
 	d, err := sub.draft(name)
@@ -61,26 +66,26 @@ func (e Explanation) Scenario(name string, unexpected ...string) ([]byte, error)
 	lost := map[string]bool{}
 	d.Refused = "nothing yet" // a scenario has to check something
 	for _, input := range sub.layerInputs() {
-		subject := sub.subject(input.Key)
+		subject := sub.Subject(input.Key)
 		if _, taken := d.Layers[input.Layer][input.Key]; !taken && sub.addToLayer(d, input, subject) {
 			continue
 		}
 		lost[subject.Name] = lost[subject.Name] || sub.isWinner(input)
-		leaveOut(input.Key+" at "+input.Origin, "which the test job cannot set like that")
+		leaveOut(input.Key+" at "+input.Origin(), "which the test job cannot set like that")
 	}
-	if sub.run.Refusal != nil {
-		lines := strings.Split(sub.run.Refusal.Message, "\n")
+	if sub.Runs[0].Refusal != nil {
+		lines := strings.Split(sub.Runs[0].Refusal.Message, "\n")
 		_, message, _ := strings.Cut(lines[0], ": ")
 		d.Refused = cmp.Or(message, lines[0])
 	} else {
 		d.Refused = ""
 	}
-	for _, s := range sub.run.Settings {
+	for _, s := range sub.Runs[0].Settings {
 		if s.Outcome != verdict.Observed || !slices.Contains(append(slices.Clone(setting.Layers), setting.Default), s.Winner) {
 			continue
 		}
 		// What the user's job read, a test job may not.
-		replayable := s.Grade == verdict.Measured || sub.setup.Job().Scripted || sub.setup.User.SQLClient
+		replayable := s.Grade == verdict.Measured || sub.Setup.Job().Scripted || sub.Setup.User.SQLClient
 		d.Expect[s.Key] = string(s.Winner)
 		if lost[s.Name] || !replayable || slices.Contains(unexpected, s.Key) || sub.lostAValue(s) || sub.check(d) != nil {
 			delete(d.Expect, s.Key)
@@ -95,21 +100,21 @@ func (e Explanation) Scenario(name string, unexpected ...string) ([]byte, error)
 }
 
 // draft holds the files and the arguments, just as Flink got them.
-func (sub *submission) draft(name string) (*document, error) {
+func (sub submission) draft(name string) (*document, error) {
 	d := &document{
-		Name: name, About: fmt.Sprintf("What flinklab explain observed on Flink %s. Free text and what points outside have stand-ins.", sub.flink.Version),
-		Mode: sub.setup.Mode, Action: sub.setup.Action, Job: sub.setup.TestJob, Args: sub.scenarioArgs(),
+		Name: name, About: fmt.Sprintf("What flinklab explain observed on Flink %s. Free text and what points outside have stand-ins.", sub.Flink.Version),
+		Mode: sub.Setup.Mode, Action: sub.Setup.Action, Job: sub.Setup.TestJob, Args: sub.scenarioArgs(),
 		YARN: map[string]any{}, Layers: map[setting.Layer]map[string]string{}, Expect: map[string]string{},
 	}
-	if sub.setup.Mode.Spec().Platform.HasSite {
+	if sub.Setup.Mode.Spec().Platform.HasSite {
 		d.YARN["omit-target"] = true // the arguments name it
-		if minimum := sub.setup.Platform.Site["yarn.scheduler.minimum-allocation-mb"]; minimum != "" {
+		if minimum := sub.Setup.Platform.Site["yarn.scheduler.minimum-allocation-mb"]; minimum != "" {
 			d.YARN["minimum-allocation"] = minimum + "m"
 		}
-		if strings.Contains(sub.setup.Platform.Site["yarn.scheduler.capacity.resource-calculator"], "Dominant") {
+		if strings.Contains(sub.Setup.Platform.Site["yarn.scheduler.capacity.resource-calculator"], "Dominant") {
 			d.YARN["calculator"] = "dominant"
 		}
-		if sub.setup.Platform.Leftover {
+		if sub.Setup.Platform.Leftover {
 			d.YARN["leftover-properties"] = true
 		}
 	}
@@ -117,8 +122,8 @@ func (sub *submission) draft(name string) (*document, error) {
 	for _, option := range cmdline.Options(d.Args) {
 		keys = append(keys, option.Key)
 	}
-	for _, file := range sub.setup.Files {
-		if !slices.ContainsFunc(sub.inputs, func(input Input) bool { return input.Layer == file.Layer }) {
+	for _, file := range sub.Setup.Files {
+		if !slices.ContainsFunc(sub.Inputs, func(input given.Input) bool { return input.Layer == file.Layer }) {
 			continue // the release's own
 		}
 		if file.Layer == setting.PodTemplate {
@@ -141,20 +146,20 @@ func (sub *submission) draft(name string) (*document, error) {
 		keys = append(keys, input.Key)
 	}
 	slices.Sort(keys)
-	d.Unknown = slices.DeleteFunc(slices.Compact(keys), sub.catalogue.Has)
+	d.Unknown = slices.DeleteFunc(slices.Compact(keys), sub.Flink.Catalogue.Has)
 	return d, nil
 }
 
 // scenarioArgs are the arguments less those that name the user's job.
-func (sub *submission) scenarioArgs() []string {
+func (sub submission) scenarioArgs() []string {
 	program, action, ofJob := cmdline.Flink, []string{"run"}, []string{"c", "j", "py", "pym"}
 	switch {
-	case sub.setup.User.SQLClient:
+	case sub.Setup.User.SQLClient:
 		program, action, ofJob = cmdline.SQLClient, nil, []string{"i", "f", "u"}
-	case !sub.setup.Mode.Spec().HasClient():
+	case !sub.Setup.Mode.Spec().HasClient():
 		program, action, ofJob = cmdline.StandaloneJob, []string{"start"}, []string{"j", "jars"}
 	}
-	args := slices.Concat(action, sub.setup.Args)
+	args := slices.Concat(action, sub.Setup.Args)
 	line, _ := cmdline.Skim(program, args) // the action is a right one
 	for _, option := range slices.Backward(line.Options) {
 		if slices.Contains(ofJob, option.Name) || slices.ContainsFunc(line.Settings, func(s cmdline.Setting) bool {
@@ -172,14 +177,14 @@ func (sub *submission) scenarioArgs() []string {
 }
 
 // cannotHold reports a value that a shell would expand, one that needs the user's files, or a token that a plugin or a container would act on.
-func (sub *submission) cannotHold(key, value string) bool {
-	_, expanded := sub.setup.Mode.Spec().Platform.ShellActsOn(key, value)
-	option, isOption := sub.catalogue.Lookup(key)
+func (sub submission) cannotHold(key, value string) bool {
+	_, expanded := sub.Setup.Mode.Spec().Platform.ShellActsOn(key, value)
+	option, isOption := sub.Flink.Catalogue.Lookup(key)
 	isHiddenWhole := option.Type == setting.Map && strings.HasPrefix(value, secret.TokenPrefix)
-	return expanded || isHiddenWhole || standin.NeedsUsersSandbox(key, value) || secret.HasToken(value) && !isOption && sub.catalogue.Has(key)
+	return expanded || isHiddenWhole || standin.NeedsUsersSandbox(key, value) || secret.HasToken(value) && !isOption && sub.Flink.Catalogue.Has(key)
 }
 
-func (sub *submission) lostAValue(s verdict.Setting) bool {
+func (sub submission) lostAValue(s verdict.Setting) bool {
 	return slices.ContainsFunc(s.Layers, func(l verdict.LayerValue) bool { return sub.cannotHold(l.Key, l.Value) })
 }
 
@@ -191,11 +196,11 @@ func harmless(options string) string {
 }
 
 // layerInputs are the inputs that stand in no file and no argument, winners first.
-func (sub *submission) layerInputs() []Input {
-	var winners, others []Input
-	for _, input := range sub.inputs {
+func (sub submission) layerInputs() []given.Input {
+	var winners, others []given.Input
+	for _, input := range sub.Inputs {
 		switch {
-		case input.Kind != "" || input.Layer.IsFile() || input.Layer == setting.PodTemplate || input.Layer == setting.CLI || input.Layer == setting.Flag || input.ResetAt != "":
+		case !input.IsJudged() || input.Layer.IsFile() || input.Layer == setting.PodTemplate || input.Layer == setting.CLI || input.Layer == setting.Flag || input.Has(given.TakenBack):
 		case sub.isWinner(input):
 			winners = append(winners, input)
 		case input.Layer != setting.Operator: // a scenario measures at the one operator that is singled out
@@ -205,13 +210,13 @@ func (sub *submission) layerInputs() []Input {
 	return append(winners, others...)
 }
 
-func (sub *submission) isWinner(input Input) bool {
-	return slices.ContainsFunc(sub.run.Settings, func(s verdict.Setting) bool {
-		return slices.Contains(s.Layers, verdict.LayerValue{Layer: input.Layer, Key: input.Key, Value: input.Text, Origin: input.Origin, Won: true})
+func (sub submission) isWinner(input given.Input) bool {
+	return slices.ContainsFunc(sub.Runs[0].Settings, func(s verdict.Setting) bool {
+		return slices.Contains(s.Layers, verdict.LayerValue{Layer: input.Layer, Key: input.Key, Value: input.Text, Origin: input.Origin(), Won: true})
 	})
 }
 
-func (sub *submission) addToLayer(d *document, input Input, subject witness.Subject) bool {
+func (sub submission) addToLayer(d *document, input given.Input, subject witness.Subject) bool {
 	if d.Layers[input.Layer] == nil {
 		d.Layers[input.Layer] = map[string]string{}
 	}
@@ -220,8 +225,8 @@ func (sub *submission) addToLayer(d *document, input Input, subject witness.Subj
 	if input.Layer == setting.Setter && input.Key == "state.backend.type" {
 		layer[input.Key] = subject.Canonical(input.Text)
 	}
-	option, _ := sub.catalogue.Lookup(input.Key)
-	isTyped := option.Takes(layer[input.Key]) || sub.run.Refusal != nil // only a refused scenario may hold a value of the wrong type
+	option, _ := sub.Flink.Catalogue.Lookup(input.Key)
+	isTyped := option.Takes(layer[input.Key]) || sub.Runs[0].Refusal != nil // only a refused scenario may hold a value of the wrong type
 	if isTyped && !sub.cannotHold(input.Key, input.Text) && sub.check(d) == nil {
 		return true
 	}
@@ -233,7 +238,7 @@ func (sub *submission) addToLayer(d *document, input Input, subject witness.Subj
 }
 
 // check reads a document as `flinklab run` would, and refuses one that it would refuse or skip.
-func (sub *submission) check(d *document) error {
+func (sub submission) check(d *document) error {
 	text, err := encode(d)
 	if err != nil {
 		return err
@@ -242,11 +247,11 @@ func (sub *submission) check(d *document) error {
 	if err != nil {
 		return err
 	}
-	version, err := semver.NewVersion(sub.flink.Version)
+	version, err := semver.NewVersion(sub.Flink.Version)
 	if err != nil {
 		return err
 	}
-	cases, err := scenarios.Expand(parsed, scenarios.Target{Label: sub.flink.Flink, Release: release.Release{Version: version}, Catalogue: sub.catalogue})
+	cases, err := scenarios.Expand(parsed, scenarios.Target{Label: sub.Flink.Flink, Release: release.Release{Version: version}, Catalogue: sub.Flink.Catalogue})
 	if err == nil && cases[0].Skip != "" {
 		return errors.New(cases[0].Skip)
 	}

@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"flinklab/harness/analysis/explain"
+	"flinklab/harness/analysis/rules"
 	"flinklab/harness/input/secret"
 	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 )
 
@@ -25,12 +26,11 @@ type Brief struct {
 	Address  string             `json:"address"`
 	Job      string             `json:"job,omitempty"` // the name or id that the user asked for
 	Expected []experiment.Value `json:"expected,omitempty"`
-	Inputs   []explain.Input    `json:"inputs,omitempty"`
+	given.UserInputs
 	// Unread names the inputs that may hold further settings.
 	Unread []string `json:"unread,omitempty"`
 	// Gaps are the requests that failed.
-	Gaps        []string `json:"gaps,omitempty"`
-	Assumptions []string `json:"assumptions,omitempty"`
+	Gaps []string `json:"gaps,omitempty"`
 }
 
 // MarkSecrets implements secret.Marker.
@@ -75,24 +75,16 @@ func (b Brief) Case(flink, part string, keys []string) experiment.Case {
 	for _, key := range keys {
 		subject, watch := witness.Resolve(key, setting.Known()), experiment.Watch{Key: key}
 		for _, expected := range b.Expected {
-			if isSameOption(expected.Key, key, setting.Known()) {
+			if rules.IsSameOption(expected.Key, key, setting.Known()) {
 				watch.Value = expected.Text
 			}
 		}
 		c.Watches = append(c.Watches, watch)
 		for _, input := range b.Inputs {
-			if input.Kind == "" && slices.Contains(subject.Keys, input.Key) && witness.IsComparable(input.Key, input.Text) {
-				c.Setup.Values = append(c.Setup.Values, input.Value)
+			if input.IsJudged() && slices.Contains(subject.Keys, input.Key) && witness.IsComparable(input.Key, input.Text) {
+				c.Setup.Values = append(c.Setup.Values, input.Candidate())
 			}
 		}
 	}
 	return c
-}
-
-// isSameOption is false for rivals, such as yarn.containers.vcores and taskmanager.cpu.cores.
-// A rival may be for another kind of job or platform, so its value need not show.
-func isSameOption(a, b string, catalogue *setting.Catalogue) bool {
-	first, known := catalogue.Lookup(a)
-	second, _ := catalogue.Lookup(b)
-	return known && first.Key == second.Key
 }

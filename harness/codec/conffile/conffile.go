@@ -60,10 +60,23 @@ type Entry struct {
 // Ignored is a line that Flink does not take for a setting.
 // Flink skips such a line in a Legacy file. In a Standard file it may refuse the whole file for it.
 type Ignored struct {
-	Line   int
-	Text   string // the line as typed; it may hold a secret
-	Reason string
+	Line  int
+	Text  string // the line as typed; it may hold a secret
+	Fault Fault
+	// Detail says what is wrong with a line that is Malformed or NotYAML.
+	Detail string
 }
+
+// Fault is why a line is no setting.
+type Fault int
+
+// The faults.
+const (
+	Malformed Fault = iota
+	NotYAML
+	NoValue
+	MarkInKey
+)
 
 // Parse reads a file. What Flink itself would refuse is no error here, since its refusal is there to be observed:
 // the errors are the limits, and text that is not UTF-8.
@@ -109,8 +122,6 @@ func linesOf(text string) []span {
 	}
 	return append(lines, span{start, len(text)})
 }
-
-const noValue = "the key has no value"
 
 // mistakeIn names the usual slip in a line that was meant as "key: value". It is empty if there is none.
 func mistakeIn(line string) string {

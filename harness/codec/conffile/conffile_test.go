@@ -60,7 +60,7 @@ func TestParse(t *testing.T) {
 			require.Len(t, file.Ignored, len(c.ignored))
 			for _, ignored := range file.Ignored {
 				require.Contains(t, c.ignored, ignored.Line)
-				assert.Contains(t, ignored.Reason, c.ignored[ignored.Line])
+				assert.Contains(t, map[Fault]string{NotYAML: "it is not YAML: ", NoValue: "the key has no value", MarkInKey: "a byte-order mark"}[ignored.Fault]+ignored.Detail, c.ignored[ignored.Line])
 				assert.Equal(t, strings.Split(c.content, "\n")[ignored.Line-1], ignored.Text)
 			}
 		})

@@ -1,7 +1,6 @@
 package conffile
 
 import (
-	"cmp"
 	"strings"
 )
 
@@ -18,14 +17,18 @@ func parseLegacy(text string) (File, []legacyPlace) {
 		if strings.TrimSpace(bare) == "" {
 			continue
 		}
-		ignore := func(reason string) { file.Ignored = append(file.Ignored, Ignored{i + 1, line.of(text), reason}) }
+		ignore := func(fault Fault, detail string) {
+			file.Ignored = append(file.Ignored, Ignored{i + 1, line.of(text), fault, detail})
+		}
 		switch at := strings.Index(pair.of(text), ": "); {
+		case at < 0 && mistakeIn(bare) != "":
+			ignore(Malformed, mistakeIn(bare))
 		case at < 0:
-			ignore(cmp.Or(mistakeIn(bare), noValue))
+			ignore(NoValue, "")
 		case at == 0:
-			ignore("the value has no key")
+			ignore(Malformed, "the value has no key")
 		case bare != pair.of(text):
-			ignore("a byte-order mark is glued to the key, which makes it another key: save the file without the mark")
+			ignore(MarkInKey, "")
 		default:
 			key, value := javaTrim(text, span{pair.start, pair.start + at}), javaTrim(text, span{pair.start + at + 1, pair.end})
 			file.Entries = append(file.Entries, Entry{key.of(text), value.of(text), i + 1})

@@ -57,10 +57,10 @@ func load(text string) (*source, []*yaml.Node, []Ignored, error) {
 			return nil, nil, nil, fmt.Errorf("the file is not YAML: %s", problem.Message)
 		}
 		if len(broken) == MaxBrokenLines {
-			return nil, nil, nil, fmt.Errorf("more than %d lines are not YAML, such as line %d: %s", MaxBrokenLines, broken[0].Line, broken[0].Reason)
+			return nil, nil, nil, fmt.Errorf("more than %d lines are not YAML, such as line %d: %s", MaxBrokenLines, broken[0].Line, broken[0].Detail)
 		}
 		line := s.lines[number-1]
-		broken = append(broken, s.ignored(number, "it is not YAML: "+cmp.Or(mistakeIn(line.of(text)), problem.Message)))
+		broken = append(broken, s.ignored(number, NotYAML, cmp.Or(mistakeIn(line.of(text)), problem.Message)))
 		s.text = s.text[:line.start] + strings.Repeat(" ", line.end-line.start) + s.text[line.end:]
 	}
 }
@@ -114,9 +114,9 @@ func (s *source) lastFilled(number int) int {
 	return 0
 }
 
-func (s *source) ignored(number int, reason string) Ignored {
+func (s *source) ignored(number int, fault Fault, detail string) Ignored {
 	number = min(number, len(s.lines))
-	return Ignored{number, s.lines[number-1].of(s.original), reason}
+	return Ignored{number, s.lines[number-1].of(s.original), fault, detail}
 }
 
 func (s *source) valueOf(scalar *yaml.Node) string {

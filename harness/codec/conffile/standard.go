@@ -56,7 +56,7 @@ func parseStandard(text string) (*tree, error) {
 }
 
 func (t *tree) ignore(line int, reason string) {
-	t.Ignored = append(t.Ignored, t.ignored(line, reason))
+	t.Ignored = append(t.Ignored, t.ignored(line, Malformed, reason))
 }
 
 // ignoreLinesOf lists a document that is no mapping. To YAML, a file of key=value lines is one long text.
@@ -81,7 +81,7 @@ func (t *tree) flatten(mapping *yaml.Node, prefix string, alias *yaml.Node, dept
 		case key.Kind != yaml.ScalarNode:
 			t.ignore(line, "the key is a list or a mapping, as in a template that was not filled in")
 		case isNull(value):
-			t.ignore(line, noValue)
+			t.Ignored = append(t.Ignored, t.ignored(line, NoValue, ""))
 		case value.Kind == yaml.MappingNode:
 			through := alias
 			if through == nil && value != pair[1] {

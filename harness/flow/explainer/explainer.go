@@ -4,22 +4,23 @@ package explainer
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"os/user"
 	"slices"
 
 	"flinklab/harness/analysis/explain"
+	"flinklab/harness/analysis/rules"
 	"flinklab/harness/badinput"
 	"flinklab/harness/input/intake"
+	"flinklab/harness/input/patch"
 	"flinklab/harness/input/secret"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
-	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/ask"
 	"flinklab/harness/run/lab"
+	"flinklab/reports"
 )
 
 // Options say what to explain.
@@ -42,8 +43,10 @@ type Options struct {
 type Explainer struct {
 	options    Options
 	submission *intake.Submission
-	// sourceFiles lists, by name, the files among which the job's code is looked for.
-	sourceFiles map[string][]string
+	// own is the explainer of the user's own files, of which this one may have edited copies.
+	own *Explainer
+	// codeFiles lists, by name, the files among which the job's code is looked for.
+	codeFiles map[string][]string
 }
 
 // Result is an explanation, and the folder of its evidence.
@@ -51,15 +54,16 @@ type Result struct {
 	explain.Explanation
 	Folder evidence.Folder
 
-	// brief has the user's own values, and shown is the same with tokens.
-	brief, shown explain.Brief
-	scenario     []byte
-	scenarioErr  error
+	// clear gives the user's own text for each value that is hidden.
+	clear       map[string]string
+	scenario    []byte
+	scenarioErr error
 }
 
 // Read checks all that can be checked before anything is fetched. Every error is the user's to fix.
 func Read(options Options) (*Explainer, error) {
 	e := &Explainer{options: options}
+	e.own = e
 	if err := e.read(); err != nil {
 		return nil, e.inputError(err)
 	}
@@ -103,84 +107,101 @@ func (e *Explainer) Run(ctx context.Context, l *lab.Lab) (*Result, error) {
 	if result == nil {
 		return nil, err
 	}
-	e.place(result.Explanation, e.draft())
 	if e.options.Save != "" {
 		result.scenario, result.scenarioErr = e.passingScenario(ctx, l, result.Explanation)
 	}
-	review := explain.Review{Findings: result.Findings}
+	var later []rules.Finding
 	if e.options.Fix && err == nil {
-		review.Later, review.Patch, err = e.fix(ctx, l, result)
+		later, result.Patch, err = e.fix(ctx, l, result)
 	}
-	result.Findings, result.Patch = slices.Concat(review.Findings, review.Later), review.Patch
+	review := explain.Review{Findings: explain.Plain(result.Findings), Later: explain.Plain(later), Patch: result.Patch}
+	result.Findings = append(result.Findings, later...)
 	return result, errors.Join(err, result.Folder.WriteJSON(evidence.ReviewFile, review))
 }
 
 func (e *Explainer) explain(ctx context.Context, l *lab.Lab) (*Result, error) {
-	job, brief, err := e.prepare(ctx, l, nil)
+	job, facts, err := e.prepare(ctx, l, rules.Run)
 	if err != nil {
 		return nil, err
 	}
-	l.Secrets().LearnFromUser(brief, job, jobSettings(job.Setup))
+	job.Watches = explain.Watches(&facts)
+	l.Secrets().LearnFromUser(facts.UserInputs, job, jobSettings(job.Setup))
 	l.Secrets().LearnDeployment(job.Setup.Deployment)
 	runErr := l.Run(ctx, []experiment.Case{job})
-	folder := evidence.Folder(l.Folder())
-	if folder == "" {
+	result := &Result{Folder: evidence.Folder(l.Folder()), clear: map[string]string{}}
+	if result.Folder == "" {
 		return nil, runErr
 	}
-	result, shown := &Result{Folder: folder, brief: brief}, l.Secrets().JSON(brief)
-	if err := errors.Join(folder.WriteJSON(evidence.ExplainFile, shown), json.Unmarshal(shown, &result.shown)); err != nil {
+	saved := explain.Saved{Format: evidence.Format, UserInputs: secret.Shown(l.Secrets(), facts.UserInputs)}
+	for i, input := range facts.Inputs {
+		if shown := saved.Inputs[i].Text; secret.HasToken(shown) {
+			result.clear[patch.Unquoted(shown)], result.clear[shown] = patch.Unquoted(input.Text), input.Text
+		}
+	}
+	load := func() (err error) {
+		if err = result.Folder.WriteJSON(evidence.ExplainFile, saved); err == nil {
+			result.Explanation, err = explain.Load(string(result.Folder), result.Folder, reports.Word)
+		}
+		return err
+	}
+	if err := load(); err != nil {
 		return nil, errors.Join(runErr, err)
 	}
-	explanation, err := explain.Load(string(folder), folder)
-	if err == nil && !e.options.skipBlame && explanation.Runs[0].Ending == verdict.Refused && len(explanation.Runs[0].Blamed) == 0 {
-		runErr = errors.Join(runErr, findBlame(ctx, l, job, explanation.Runs[0].Cause))
-		explanation, err = explain.Load(string(folder), folder)
+	run := result.Runs[0]
+	lacksBlame := !e.options.skipBlame && run.Ending == verdict.Refused && len(run.Blamed) == 0
+	if lacksBlame {
+		runErr = errors.Join(runErr, findBlame(ctx, l, job, run.Cause))
 	}
-	if err != nil {
-		return nil, errors.Join(runErr, err)
+	if saved.Code = e.own.findCode(result.Explanation); lacksBlame || len(saved.Code) > 0 {
+		if err := load(); err != nil {
+			return nil, errors.Join(runErr, err)
+		}
 	}
-	result.Explanation = explanation
+	e.own.quoteLines(result.Findings)
 	return result, runErr
 }
 
-// questions asks the classes of a release more about a submission.
-type questions func(*kit.Kit, *ask.Classes, experiment.Case, explain.Brief) error
-
-// prepare gets the Flink, asks its classes how they read the inputs, and makes the case.
-// With further questions for the classes, the case is not to be run, so what only a run needs may be missing.
-func (e *Explainer) prepare(ctx context.Context, l *lab.Lab, further questions) (job experiment.Case, brief explain.Brief, err error) {
+// prepare gets the Flink, asks its classes about the inputs, and makes the case. wanted is either Run or Static.
+// For Static the case is not to be run, so what only a run needs may be missing.
+func (e *Explainer) prepare(ctx context.Context, l *lab.Lab, wanted rules.Fact) (job experiment.Case, facts rules.Facts, err error) {
 	if err := e.submission.ChooseFlink(l.Images(ctx)); err != nil {
-		return job, brief, e.inputError(err)
+		return job, facts, e.inputError(err)
 	}
-	spec, needs := cmp.Or(e.submission.Flink, e.options.DefaultFlink), e.submission.Needs()
-	platforms := slices.DeleteFunc(slices.Clone(needs.Modes), func(mode experiment.Mode) bool { return further != nil && mode.Spec().Platform.Mentions == nil })
-	if err := l.Preflight([]string{spec}, platforms...); err != nil {
-		return job, brief, err
+	needs := ask.Needs{Modes: e.submission.PlatformModes(), SQLClient: e.submission.UsesSQLClient()}
+	platforms := slices.DeleteFunc(slices.Clone(needs.Modes), func(mode experiment.Mode) bool { return wanted != rules.Run && mode.Spec().Platform.Mentions == nil })
+	if err := l.Preflight([]string{e.flink()}, platforms...); err != nil {
+		return job, facts, err
 	}
-	k, err := l.Open(ctx, spec)
+	k, err := l.Open(ctx, e.flink())
 	if err != nil {
-		return job, brief, err
+		return job, facts, err
 	}
-	if needs.SQLClient && further == nil {
+	if needs.SQLClient && wanted == rules.Run {
 		if err := l.RequireSQLClient(ctx, k); err != nil {
-			return job, brief, err
+			return job, facts, err
 		}
 	}
 	classes, err := l.Classes(ctx, k, needs)
 	if err != nil {
-		return job, brief, err
+		return job, facts, err
 	}
 	defer func() { _ = classes.Close() }() // The sandbox ends with this process at the latest.
-	job, brief, err = e.submission.Case(intake.Flink{
+	job, inputs, err := e.submission.Case(intake.Flink{
 		Label: k.Flink.Label, Release: k.Release, Catalogue: k.Catalogue, Stock: k.Stock, Classes: classes,
 		HasPyFlink: k.HasPyFlink(), TryPython: func(python experiment.Python) error { return l.TryPython(ctx, python) },
 	})
 	if _, unanswered := errors.AsType[ask.Error](err); err != nil && !unanswered {
-		return job, brief, e.inputError(err)
+		return job, facts, e.inputError(err)
 	}
-	if err == nil && further != nil {
-		err = further(k, classes, job, brief)
+	facts = rules.Facts{Has: rules.Release | wanted, UserInputs: inputs, Word: reports.Word, Setup: job.Setup, Flink: verdict.Artefact{
+		Catalogue: k.Catalogue,
+		Artefact:  evidence.Artefact{Flink: k.Flink.Label, Version: k.Flink.Version.String(), Source: k.Flink.Source, SHA256: k.Flink.SHA256},
+	}}
+	if err == nil {
+		err = inquiry{&facts, k, classes, e.submission.Sources()}.askAll()
 	}
 	l.Secrets().LearnFromUser() // The error may quote the user's inputs, so the stricter rules apply to it.
-	return job, brief, l.Secrets().Error(err)
+	return job, facts, l.Secrets().Error(err)
 }
+
+func (e *Explainer) flink() string { return cmp.Or(e.submission.Flink, e.options.DefaultFlink) }

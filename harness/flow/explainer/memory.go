@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"flinklab/harness/analysis/explain"
-	"flinklab/harness/judge/verdict"
+	"flinklab/harness/analysis/rules"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 	"flinklab/harness/run/ask"
 )
@@ -17,9 +17,9 @@ import (
 // mostChoices bounds the combinations of rival values that are tried.
 const mostChoices = 64
 
-func (q *inquiry) askMemory() error {
-	hasFile := slices.ContainsFunc(q.setup.Files, func(f experiment.File) bool { return slices.Contains(q.kit.Release.ConfFiles(), f.Name) })
-	if len(q.reading.Refusals) > 0 || !hasFile && q.setup.Deployment.Tool == "" {
+func (q inquiry) askMemory() error {
+	hasFile := slices.ContainsFunc(q.Setup.Files, func(f experiment.File) bool { return slices.Contains(q.kit.Release.ConfFiles(), f.Name) })
+	if len(q.Answers.Refusals) > 0 || !hasFile && q.Setup.Deployment.Tool == "" {
 		return nil // Flink gets no setting from a file that it cannot load.
 	}
 	for _, process := range []experiment.Role{experiment.JobManager, experiment.TaskManager} {
@@ -31,19 +31,19 @@ func (q *inquiry) askMemory() error {
 }
 
 // sizesOf lists, by key, the inputs that may size a process. certain is false if one of them is not known, or does not parse.
-func (q *inquiry) sizesOf(process experiment.Role) (rivals map[string][]int, certain bool) {
-	spec := q.setup.Mode.Spec()
+func (q inquiry) sizesOf(process experiment.Role) (rivals map[string][]int, certain bool) {
+	spec := q.Setup.Mode.Spec()
 	rivals = map[string][]int{}
-	for i, input := range q.inputs {
+	for i, input := range q.Inputs {
 		option, _ := q.kit.Catalogue.Lookup(input.Key)
 		// What the old keys for the heap stand for depends on who starts the process.
 		isOldHeap := strings.HasPrefix(option.Key, string(process)+".heap.")
-		isSize := isOldHeap || strings.HasPrefix(option.Key, string(process)+".memory.")
-		comesWithJob := input.Layer == setting.ClientFile || input.Layer.Is("P1") || input.Layer == setting.CLI || input.Layer == setting.Flag
-		switch parses, asked := q.reading.Parses[i]; {
+		isSize := isOldHeap || setting.SizesProcess(option.Key, string(process))
+		comesWithJob := input.Layer == setting.ClientFile || input.Layer.IsJobCode() || input.Layer == setting.CLI || input.Layer == setting.Flag
+		switch {
 		case input.To != nil && !slices.Contains(input.To, process):
-		case !isSize, spec.Session && comesWithJob, input.Ignored != "", input.Kind != "" && input.Kind != verdict.NotTested:
-		case isOldHeap, input.Kind != "" && !input.IsGivenAsText(), input.Stray != "", asked && !parses:
+		case !isSize, spec.Session && comesWithJob, input.Has(given.ClientIgnores), input.IsMistake():
+		case isOldHeap, !input.IsJudged() && !input.HasKnownText(), input.Has(given.CutInTwo), input.Has(given.Unparsable):
 			return nil, false
 		default:
 			rivals[input.Key] = append(rivals[input.Key], i)
@@ -52,24 +52,24 @@ func (q *inquiry) sizesOf(process experiment.Role) (rivals map[string][]int, cer
 	for key, all := range rivals {
 		// Flink's own command lines put their values over the file's, and send the result to the platform.
 		shipped := slices.DeleteFunc(slices.Clone(all), func(i int) bool {
-			return q.inputs[i].Layer.IsFile() || q.inputs[i].Layer.Is("P1") || !slices.Contains(spec.Shipped, q.inputs[i].Layer)
+			return q.Inputs[i].Layer.IsFile() || q.Inputs[i].Layer.IsJobCode() || !slices.Contains(spec.Shipped, q.Inputs[i].Layer)
 		})
 		if len(shipped) > 0 {
-			rivals[key] = slices.DeleteFunc(all, func(i int) bool { return q.inputs[i].Layer.IsFile() })
+			rivals[key] = slices.DeleteFunc(all, func(i int) bool { return q.Inputs[i].Layer.IsFile() })
 		}
 	}
 	return rivals, true
 }
 
 // choices lists each way to take one input for every key. One that may never reach the process can also be left out.
-func (q *inquiry) choices(rivals map[string][]int) [][]int {
+func (q inquiry) choices(rivals map[string][]int) [][]int {
 	all := [][]int{nil}
 	for _, key := range slices.Sorted(maps.Keys(rivals)) {
 		arrives := slices.ContainsFunc(rivals[key], func(i int) bool {
-			layer := q.inputs[i].Layer
+			layer := q.Inputs[i].Layer
 			// Beside a mounted file, which may be read-only, the entrypoint may not get to write a variable.
-			written := layer == setting.Properties && !slices.ContainsFunc(q.inputs, func(other explain.Input) bool { return other.Layer.IsFile() })
-			return layer.IsFile() || written || layer == setting.Manifest || layer == setting.ManifestConfig || !layer.Is("P1") && slices.Contains(q.setup.Mode.Spec().Shipped, layer)
+			written := layer == setting.Properties && !slices.ContainsFunc(q.Inputs, func(other given.Input) bool { return other.Layer.IsFile() })
+			return layer.IsFile() || written || layer == setting.Manifest || layer == setting.ManifestConfig || !layer.IsJobCode() && slices.Contains(q.Setup.Mode.Spec().Shipped, layer)
 		})
 		var longer [][]int
 		for _, choice := range all {
@@ -88,32 +88,32 @@ func (q *inquiry) choices(rivals map[string][]int) [][]int {
 }
 
 // addUp asks about some inputs. The release's own size takes the place of one that was left out.
-func (q *inquiry) addUp(process experiment.Role, choice []int, leftOut string) (string, error) {
+func (q inquiry) addUp(process experiment.Role, choice []int, leftOut string) (string, error) {
 	values := map[string]string{}
 	// One container may have the image's file, and the other one of its own.
-	mountsOwn := slices.ContainsFunc(q.inputs, func(input explain.Input) bool {
-		return input.Layer.IsFile() && input.Kind != explain.IgnoredFile && slices.Contains(input.To, process)
+	mountsOwn := slices.ContainsFunc(q.Inputs, func(input given.Input) bool {
+		return input.Layer.IsFile() && !input.Is(given.FileNotRead) && slices.Contains(input.To, process)
 	})
 	for _, entry := range q.kit.Stock {
-		if entry.Key == leftOut || !mountsOwn && slices.ContainsFunc(q.setup.Values, func(v experiment.Value) bool { return v.Layer == setting.Stock && v.Key == entry.Key }) {
+		if entry.Key == leftOut || !mountsOwn && slices.ContainsFunc(q.Setup.Values, func(v experiment.Value) bool { return v.Layer == setting.Stock && v.Key == entry.Key }) {
 			values[entry.Key] = entry.Value
 		}
 	}
 	for _, i := range choice {
-		if q.inputs[i].Key != leftOut {
-			values[q.inputs[i].Key] = q.inputs[i].Text
+		if q.Inputs[i].Key != leftOut {
+			values[q.Inputs[i].Key] = q.Inputs[i].Text
 		}
 	}
 	return q.classes.AddUp(ask.Memory{Process: process, Values: values})
 }
 
-func (q *inquiry) askSizesOf(process experiment.Role) (err error) {
+func (q inquiry) askSizesOf(process experiment.Role) (err error) {
 	rivals, certain := q.sizesOf(process)
 	choices := q.choices(rivals)
 	if !certain || len(choices) == 0 {
 		return nil
 	}
-	var refusal explain.Refusal
+	var refusal rules.Refusal
 	for _, choice := range choices {
 		if refusal.Message, err = q.addUp(process, choice, ""); refusal.Message == "" {
 			return err
@@ -121,7 +121,7 @@ func (q *inquiry) askSizesOf(process experiment.Role) (err error) {
 	}
 	last := choices[len(choices)-1]
 	for _, i := range last {
-		without, err := q.addUp(process, last, q.inputs[i].Key)
+		without, err := q.addUp(process, last, q.Inputs[i].Key)
 		if err != nil {
 			return err
 		}
@@ -131,8 +131,8 @@ func (q *inquiry) askSizesOf(process experiment.Role) (err error) {
 	}
 	switch {
 	case strings.Contains(refusal.Message, "need to be configured explicitly"):
-		refusal = explain.Refusal{Message: "it has no default for that", Unless: "another file gives the size of " + process.Title()}
-	case slices.Contains(q.setup.Mode.Spec().Shipped, setting.Code) && len(refusal.Inputs) > 0 && !q.setup.Job().Scripted:
+		refusal = rules.Refusal{Message: "it has no default for that", Unless: "another file gives the size of " + process.Title()}
+	case slices.Contains(q.Setup.Mode.Spec().Shipped, setting.Code) && len(refusal.Inputs) > 0 && !q.Setup.Job().Scripted:
 		refusal.Unless = "your code sets other sizes"
 	case len(refusal.Inputs) == 0:
 		refusal.Inputs = last
@@ -140,6 +140,6 @@ func (q *inquiry) askSizesOf(process experiment.Role) (err error) {
 	if refusal.Unless == "" {
 		refusal.Message = "the memory of " + process.Title() + " does not add up: " + refusal.Message
 	}
-	q.reading.Refusals = append(q.reading.Refusals, refusal)
+	q.Answers.Refusals = append(q.Answers.Refusals, refusal)
 	return nil
 }

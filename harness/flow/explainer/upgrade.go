@@ -1,7 +1,6 @@
 package explainer
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -12,11 +11,11 @@ import (
 
 	"flinklab/harness/analysis/diff"
 	"flinklab/harness/analysis/explain"
-	"flinklab/harness/analysis/upgrade"
+	"flinklab/harness/analysis/rules"
 	"flinklab/harness/badinput"
-	"flinklab/harness/input/patch"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
+	"flinklab/harness/model/given"
 	"flinklab/harness/run/lab"
 )
 
@@ -29,12 +28,12 @@ type Upgrade struct {
 // upgrader runs a submission on the release that it has now, and fixes it on the new one until it runs there too.
 type upgrader struct {
 	*fixer
-	old      *Explainer
-	pair     upgrade.Pair
-	out      Upgrade
-	untested []verdict.Finding
-	// differences gives, for each finding, the same as a diff does.
-	differences map[*verdict.Finding]diff.Change
+	old *Explainer
+	// original is the run of the user's own job on the old release. before is the same, or the run of a test job where one stands in.
+	original, before *Result
+	// after is the latest answer of the new release.
+	after *Result
+	out   Upgrade
 }
 
 // Upgrade runs the submission on its own release and on another. There is a result whenever the first run was made.
@@ -42,13 +41,13 @@ func (e *Explainer) Upgrade(ctx context.Context, l *lab.Lab, to string) (*Upgrad
 	started := time.Now()
 	target, err := e.alike(ctx, l, to)
 	if err == nil {
-		err = l.Preflight([]string{cmp.Or(e.submission.Flink, e.options.DefaultFlink), to})
+		err = l.Preflight([]string{e.flink(), to})
 	}
 	if err != nil {
 		return nil, err
 	}
 	// Both are fetched first, so that a release that cannot be had costs no run.
-	from, err := l.Open(ctx, cmp.Or(e.submission.Flink, e.options.DefaultFlink))
+	from, err := l.Open(ctx, e.flink())
 	if err != nil {
 		return nil, err
 	}
@@ -62,8 +61,9 @@ func (e *Explainer) Upgrade(ctx context.Context, l *lab.Lab, to string) (*Upgrad
 	if err != nil {
 		return nil, err
 	}
-	u := &upgrader{fixer: target.newFixer(l, evidence.Folder(dir)), old: e, differences: map[*verdict.Finding]diff.Change{}}
-	u.title, u.trialsDir = "Running it on Flink "+to, runsDir
+	u := &upgrader{old: e, fixer: &fixer{
+		Explainer: target, lab: l, folder: evidence.Folder(dir), clear: map[string]string{}, title: "Running it on Flink " + to, trialsDir: runsDir,
+	}}
 	_ = os.Remove(u.folder.Path(evidence.CatalogueDir)) // Each run below has its own.
 	if err := u.runOld(ctx); err != nil {
 		return nil, err
@@ -88,8 +88,8 @@ func (e *Explainer) alike(ctx context.Context, l *lab.Lab, to string) (*Explaine
 	if err != nil || target.submission.ChooseFlink(l.Images(ctx)) != nil || target.submission.RunsImage() == e.submission.RunsImage() {
 		return target, err
 	}
-	e.options.Flink = cmp.Or(e.submission.Flink, e.options.DefaultFlink)
-	e.options.WhyNoImage = "An image runs only if both releases have one, as with --to image:NAME."
+	e.options.Flink = e.flink()
+	e.options.NoImage = true
 	if err := e.read(); err != nil {
 		return nil, e.inputError(err)
 	}
@@ -101,26 +101,28 @@ func (e *Explainer) on(flink string) (*Explainer, error) {
 	options := e.options
 	own := filepath.Join(e.submission.Flink, "conf")
 	if absolute, _ := filepath.Abs(own); options.Conf == "" && e.submission.Flink != "" &&
-		slices.ContainsFunc(slices.Collect(maps.Keys(e.submission.Sources())), func(path string) bool { return filepath.Dir(path) == absolute }) {
+		slices.ContainsFunc(slices.Collect(maps.Values(e.submission.Sources().Texts)), func(text *given.Source) bool { return filepath.Dir(text.Absolute) == absolute }) {
 		options.Conf = own
 	}
 	options.Flink = flink
-	return Read(options)
+	other, err := Read(options)
+	if err == nil {
+		other.own = e // Only a case reads the files that containers mount, and the first is made on the user's own release.
+	}
+	return other, err
 }
 
-func (u *upgrader) runOld(ctx context.Context) error {
-	before, err := u.old.explain(ctx, u.lab.Another(u.folder.Path(runsDir+"/before")))
-	if err != nil {
-		return err
+func (u *upgrader) runOld(ctx context.Context) (err error) {
+	if u.original, err = u.old.explain(ctx, u.lab.Another(u.folder.Path(runsDir+"/before"))); err == nil {
+		u.before, u.out.Facts = u.original, u.original.Facts
+		u.out.Tool, u.out.Command, u.out.Artefacts = u.original.Tool, u.original.Command, u.original.Artefacts
 	}
-	u.pair.Own, u.pair.Before = before.Explanation, before.Explanation
-	u.out.Tool, u.out.Command, u.out.Artefacts, u.out.Assumptions, u.out.JobNotRun = before.Tool, before.Command, before.Artefacts, before.Assumptions, before.JobNotRun
-	u.out.ImageNotRun = before.ImageNotRun
-	return nil
+	return err
 }
 
 // runOldWithTestJob gives the run with a test job something like itself to be compared with.
-func (u *upgrader) runOldWithTestJob(ctx context.Context) error {
+func (u *upgrader) runOldWithTestJob(ctx context.Context, why given.Reason) error {
+	u.out.Facts.JobNotRun, u.options.TestJob, u.options.Libs = why, true, nil
 	options := u.old.options
 	options.TestJob, options.Libs = true, nil
 	old, err := Read(options)
@@ -129,39 +131,34 @@ func (u *upgrader) runOldWithTestJob(ctx context.Context) error {
 	}
 	before, err := old.explain(ctx, u.lab.Another(u.folder.Path(runsDir+"/before-with-test-job")))
 	if err == nil {
-		u.pair.Before = before.Explanation
+		u.before = before
 	}
 	return err
 }
 
 func (u *upgrader) compare(ctx context.Context) error {
-	from := u.pair.Own.Artefacts[0].Version
-	if why := u.pair.Own.Refusal(); why != "" && u.pair.Own.Runs[0].Ending != verdict.Refused && u.pair.Own.RunsUsersJob() {
-		u.out.JobNotRun = fmt.Sprintf("It fails in the sandbox on Flink %s already, so a test job stands in; `flinklab explain` says why.", from)
-		u.options.TestJob, u.options.Libs = true, nil
-		if err := u.runOldWithTestJob(ctx); err != nil {
+	from := u.original.Facts.Flink.Version
+	if u.original.Facts.Refusal() != "" && u.original.Runs[0].Ending != verdict.Refused && u.original.RunsUsersJob() {
+		if err := u.runOldWithTestJob(ctx, given.FailsAlready.Of(from)); err != nil {
 			return err
 		}
 	}
-	draft, err := u.clearTheWay(ctx)
-	if why := u.pair.Before.Refusal(); why != "" && err == nil {
+	_, err := u.search(ctx, nil, u.check, u.takeUpObstacles)
+	if why := u.before.Facts.Refusal(); why != "" && err == nil {
 		err = fmt.Errorf("the submission does not run on Flink %s either, so only its files and command were compared: %s", from, why)
 	}
-	var after *Result
 	if err == nil {
-		after, draft, err = u.runNew(ctx)
+		err = u.runNew(ctx)
 	}
-	if u.pair.After.Artefacts == nil {
+	if u.after == nil {
 		return err
 	}
-	for _, change := range u.pair.Changes() {
-		u.take(change, draft, after)
+	for _, change := range u.changesIn(u.after) {
+		u.take(change, u.after)
 	}
-	u.listUntested(draft)
 	if err == nil {
-		u.title = "Trying the fixes"
-		u.isOwn = func(trial explain.Explanation, i int) bool { _, isNew := u.with(trial).OfFinding(i); return isNew }
-		_, err = u.search(ctx, after)
+		u.title = fixesTitle
+		_, err = u.search(ctx, u.after, u.run, func(trial *Result) bool { return u.takeUp(trial, isFixable) })
 	}
 	if err == nil {
 		u.out.Patch, err = u.writePatch()
@@ -169,52 +166,79 @@ func (u *upgrader) compare(ctx context.Context) error {
 	return err
 }
 
-// listUntested lists the inputs whose values the runs could not compare, unless there is more to say of them.
-func (u *upgrader) listUntested(draft patch.Draft) {
-	for _, f := range u.pair.After.Findings {
-		f.Origin, _ = draft.Before(f.Origin)
-		isKnown := slices.ContainsFunc(u.problems, func(p *problem) bool { return p.finding.Key == f.Key && p.finding.Origin == f.Origin })
-		if f.Kind == verdict.NotTested && !isKnown {
-			f.Evidence = []string{}
-			u.untested = append(u.untested, f)
-		}
-	}
+func isFixable(change rules.Finding) bool {
+	return change.Severity == verdict.Problem && change.Kind != verdict.Differs
 }
 
-func (u *upgrader) with(after explain.Explanation) upgrade.Pair {
-	pair := u.pair
-	pair.After = after
-	return pair
+// changesIn has the rules hold an answer of the new release against the old.
+func (u *upgrader) changesIn(after *Result) []rules.Finding {
+	facts := after.Facts
+	facts.Has, facts.Before, facts.Own = facts.Has|rules.Upgrade, &u.before.Facts, &u.original.Facts
+	changes := facts.Apply()
+	u.own.quoteLines(changes)
+	return changes
+}
+
+func (u *upgrader) takeUp(trial *Result, isWanted func(rules.Finding) bool) (isAnyNew bool) {
+	for _, change := range u.changesIn(trial) {
+		isAnyNew = isWanted(change) && u.take(change, trial) || isAnyNew
+	}
+	return isAnyNew
+}
+
+func (u *upgrader) take(change rules.Finding, trial *Result) bool {
+	p := u.adopt(change, trial)
+	// A removed key has no effect on the new release, so its successor is held against the old one.
+	unrenamed := map[diff.Kind]*Result{diff.OptionRenamed: trial, diff.OptionRemoved: u.before}[change.Change.Kind]
+	if successors := change.Remedies[0].Keys; p != nil && unrenamed != nil && len(successors) > 0 {
+		p.effect = func(renamed explain.Explanation) explain.Effect {
+			same := explain.SameEffect(&unrenamed.Facts, &renamed.Facts, change.Key, successors)
+			return explain.Effect{Works: same, Persists: !same, Detail: "the same processes read the same value"}
+		}
+	}
+	return p != nil
 }
 
 func (u *upgrader) finish() {
-	u.out.Findings, u.out.Changes = []verdict.Finding{}, []diff.Change{}
-	if u.pair.After.Artefacts != nil {
-		u.out.Artefacts = slices.Concat(u.out.Artefacts, u.pair.After.Artefacts)
+	u.out.Changes = []diff.Change{}
+	if u.after != nil {
+		u.out.Artefacts = slices.Concat(u.out.Artefacts, u.after.Artefacts)
 	}
 	for _, p := range u.problems {
-		if p.effect != nil && !p.finding.Fix.Verified { // No run has shown the rename to be safe.
-			p.remedies = p.remedies[1:]
-			p.settle(p.remedies[0].Untried)
+		if p.effect != nil && !p.Fix.Verified { // No run has shown the rename to be safe.
+			p.Remedies = p.Remedies[1:]
+			p.isTried, p.settled = false, false
 		}
-		if p.finding.Fix.Detail == untried {
-			p.finding.Fix.Detail = p.remedies[0].Untried
+		if !p.isTried && !p.settled {
+			p.settle(p.Remedies[0].Untried)
 		}
-		u.out.Findings = append(u.out.Findings, *p.finding)
-		if difference, known := u.differences[p.finding]; known {
-			difference.Fails, difference.Mode = p.finding.Fails(), u.pair.Own.Runs[0].Mode
-			difference.From, difference.To = diff.Source{Flink: u.out.Artefacts[0].Flink}, diff.Source{Flink: u.out.Artefacts[len(u.out.Artefacts)-1].Flink}
-			u.out.Changes = append(u.out.Changes, difference)
+		p.Change.Fails, p.Change.Mode = p.Fails(), u.original.Runs[0].Mode
+		p.Change.From, p.Change.To = diff.Source{Flink: u.out.Artefacts[0].Flink}, diff.Source{Flink: u.out.Artefacts[len(u.out.Artefacts)-1].Flink}
+		u.out.Findings = append(u.out.Findings, *p.Finding)
+	}
+	slices.SortStableFunc(u.out.Findings, func(a, b rules.Finding) int { return rank(a) - rank(b) })
+	for _, f := range u.out.Findings {
+		u.out.Changes = append(u.out.Changes, f.Change)
+	}
+	if u.after == nil {
+		return
+	}
+	// The values that the runs could not compare are listed, unless there is more to say of them.
+	for _, f := range u.after.Findings {
+		if f.Kind == verdict.NotTested && !slices.ContainsFunc(u.problems, func(p *problem) bool { return p.Key == f.Key && p.Origin == f.Origin }) {
+			f.Evidence = []string{}
+			u.out.Findings = append(u.out.Findings, f)
 		}
 	}
-	upgrade.Sort(u.out.Findings)
-	u.out.Findings = append(u.out.Findings, u.untested...)
-	slices.SortStableFunc(u.out.Changes, func(a, b diff.Change) int { return securityFirst(a.Key) - securityFirst(b.Key) })
 }
 
-func securityFirst(key string) int {
-	if explain.IsOfSecurity(key) {
-		return 0
+// rank puts changes to security first, and then problems.
+func rank(f rules.Finding) (rank int) {
+	if !rules.IsOfSecurity(f.Key) {
+		rank = 2
 	}
-	return 1
+	if f.Severity != verdict.Problem {
+		rank++
+	}
+	return rank
 }

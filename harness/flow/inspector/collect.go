@@ -17,6 +17,7 @@ import (
 	"flinklab/harness/badinput"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/witness"
+	"flinklab/harness/model/given"
 	"flinklab/harness/run/rest"
 )
 
@@ -40,7 +41,8 @@ type replies struct {
 	taskManagers []gjson.Result
 	jobs         []job
 	// gaps are the failures that leave the inspection incomplete, and remarks are what else was left out.
-	gaps, remarks []string
+	gaps    []string
+	remarks []given.Reason
 }
 
 // job is what the cluster answered about one job, by the name of each file.
@@ -105,7 +107,7 @@ func (r *replies) chooseJobs(all []gjson.Result, wanted string) error {
 	case wanted != "" && len(chosen) == 0:
 		chosen = all[len(all)-1:]
 	case wanted == "" && len(chosen) < len(all):
-		r.remarks = append(r.remarks, fmt.Sprintf("Jobs that have ended are left out, %d here; --job names one.", len(all)-len(chosen)))
+		r.remarks = append(r.remarks, given.EndedJobs.Of(len(all)-len(chosen)))
 	}
 	for _, listed := range chosen {
 		if id := listed.Get("jid").Str; jobID.MatchString(id) { // It becomes part of a path.
@@ -192,7 +194,7 @@ func (r *replies) collectRestarts(ctx context.Context, client *rest.Client) {
 		}
 	})
 	if err != nil {
-		r.remarks = append(r.remarks, fmt.Sprintf("The JobManager's log was not read: %v.", err))
+		r.remarks = append(r.remarks, given.LogNotRead.Of(err))
 		return
 	}
 	for _, j := range r.jobs {

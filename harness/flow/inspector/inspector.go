@@ -17,6 +17,7 @@ import (
 	"flinklab/harness/input/secret"
 	"flinklab/harness/interrupt"
 	"flinklab/harness/judge/evidence"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/release"
 	"flinklab/harness/run/rest"
 )
@@ -51,17 +52,16 @@ func Run(ctx context.Context, options Options) (evidence.Folder, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot inspect %s: %w", brief.Address, err)
 	}
-	brief.Gaps, brief.Assumptions = answers.gaps, answers.remarks
 	version, err := semver.NewVersion(answers.version)
 	if err != nil || (release.Release{Version: version}).In("<1.18") {
 		version = semver.MustParse("1.18")
-		brief.Assumptions = append(brief.Assumptions, "The cluster does not state a version from 1.18 on. Its replies are read as if it did.")
+		answers.remarks = append(answers.remarks, given.UnknownVersion.Of())
 	}
-	skimmed, err := submission.Skim(release.Release{Version: version})
+	brief.UserInputs, brief.Unread, err = submission.Skim(release.Release{Version: version})
 	if err != nil {
 		return "", badinput.Wrap(err)
 	}
-	brief.Inputs, brief.Unread, brief.Assumptions = skimmed.Inputs, skimmed.Unread, append(brief.Assumptions, skimmed.Assumptions...)
+	brief.Gaps, brief.Assumptions = answers.gaps, append(answers.remarks, brief.Assumptions...)
 
 	defer interrupt.Delay()()
 	dir, err := evidence.Create(options.Out)

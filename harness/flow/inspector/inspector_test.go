@@ -54,7 +54,8 @@ func inspected(t *testing.T, cluster http.Handler, options Options) reports.Repo
 
 func withFile(t *testing.T, text string, args ...string) intake.Request {
 	t.Helper()
-	file := filepath.Join(t.TempDir(), "config.yaml")
+	const file = "config.yaml"
+	t.Chdir(t.TempDir())
 	require.NoError(t, os.WriteFile(file, []byte(text), 0o644))
 	return intake.Request{Conf: file, Args: args}
 }
@@ -159,7 +160,8 @@ spec:
 			"note differs in.yaml:6: 1024m is in force for 2 TaskManagers (localhost:36737-10e352, localhost:36349-6a8e95), and in.yaml:8 has that value",
 		},
 	} {
-		file := filepath.Join(t.TempDir(), "in.yaml")
+		const file = "in.yaml"
+		t.Chdir(t.TempDir())
 		require.NoError(t, os.WriteFile(file, []byte(text), 0o644))
 		assert.Equal(t, want, findings(inspected(t, resttest.NewFake(), Options{Job: "orders", Inputs: intake.Request{Files: []string{file}}}), "in.yaml"))
 	}
@@ -304,4 +306,14 @@ func TestNoSecretIsSaved(t *testing.T) {
 		}
 		return err
 	}))
+}
+
+func TestAnInspectionOfFormat1StillOpens(t *testing.T) {
+	const dir = "../../../testdata/inspections/format-1"
+	r, err := saved.Runs{Dirs: []string{dir}}.Report(dir)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"problem differs --expect: 3 is in force for the job orders"}, findings(r, "--expect"))
+	assert.Contains(t, findings(r, "config.yaml:1"), "problem differs config.yaml:1: 6 is in force for the TaskManager localhost:36349-6a8e95")
+	assert.Len(t, findings(r, "config.yaml:4"), 1, "the line that is no setting")
+	assert.Len(t, findings(r, "command line"), 1, "the option after the jar")
 }

@@ -63,15 +63,15 @@ func load(root string, folders []evidence.Folder) (reports.Report, error) {
 		case inspect.IsIn(folder) && len(folders) > 1:
 			return reports.Report{}, fmt.Errorf("%s is an inspection, so it cannot be merged; report it by itself", folder)
 		case inspect.IsIn(folder):
-			found, err := inspect.Load(root, folder)
-			return reports.Report{Kind: reports.KindInspect, Results: found.Results, Findings: found.Findings, Assumptions: found.Assumptions}, err
+			found, err := inspect.Load(root, folder, reports.Word)
+			return reports.Of(reports.KindInspect, found), err
 		case !explain.IsIn(folder):
 			dirs = append(dirs, string(folder))
 		case len(folders) > 1:
 			return reports.Report{}, fmt.Errorf("%s is an explanation, so it cannot be merged; report it by itself", folder)
 		default:
-			explanation, err := explain.Load(root, folder)
-			return ExplainReport(explanation), err
+			explanation, err := explain.Load(root, folder, reports.Word)
+			return reports.Of(reports.KindExplain, explanation), err
 		}
 	}
 	results, err := verdict.Load(root, dirs...)
@@ -83,11 +83,6 @@ func load(root string, folders []evidence.Folder) (reports.Report, error) {
 		return reports.Report{Kind: reports.KindSurvey, Results: results, Survey: surveyed}, err
 	}
 	return reports.Report{Kind: reports.KindRun, Results: results}, err
-}
-
-// ExplainReport is the report of an explanation.
-func ExplainReport(e explain.Explanation) reports.Report {
-	return reports.Report{Kind: reports.KindExplain, Results: e.Results, Findings: e.Findings, Assumptions: e.Assumptions, JobNotRun: e.JobNotRun, ImageNotRun: e.ImageNotRun, Patch: e.Patch}
 }
 
 func (r Runs) pointer(out evidence.Folder) (string, any, error) {

@@ -65,3 +65,15 @@ func findOffsets(values []Value, args []string) {
 		values[i].Offset = max(0, strings.LastIndex(text, value.Text))
 	}
 }
+
+// Question is about a command line.
+type Question struct {
+	Program Program  `json:"program"`
+	Args    []string `json:"args,omitempty"`
+	// From is the index of the first argument after the action.
+	From int `json:"from"`
+	// Unknown lists the arguments whose text only a run of the user's script could tell.
+	Unknown []int `json:"unknown,omitempty"`
+	// SessionFile means that the client finds the file that a session leaves.
+	SessionFile bool `json:"sessionFile"`
+}

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/compose-spec/compose-go/v2/dotenv"
@@ -23,6 +24,7 @@ import (
 
 	"flinklab/harness/codec/yamlnode"
 	"flinklab/harness/input/workload"
+	"flinklab/harness/model/given"
 )
 
 func init() { logrus.SetOutput(io.Discard) } // The library would log among the progress lines.
@@ -34,8 +36,7 @@ const ProfilesVariable = "COMPOSE_PROFILES"
 type Project struct {
 	// Services are in the order of their lines. Disabled ones belong to a profile that is off.
 	Services, Disabled []workload.Container
-	// Assumptions are sentences that hold no value.
-	Assumptions []string
+	Assumptions        []given.Reason
 }
 
 // Opener reads and parses a further file.
@@ -58,7 +59,7 @@ func Is(document *yaml.Node) bool {
 func Read(files []*workload.File, call Call, open Opener) (Project, error) {
 	r := &reader{open: open, files: slices.Clone(files)}
 	var err error
-	if r.dir, err = filepath.Abs(cmp.Or(call.Dir, filepath.Dir(files[0].Path))); err != nil {
+	if r.dir, err = filepath.Abs(cmp.Or(call.Dir, filepath.Dir(files[0].Absolute))); err != nil {
 		return Project{}, err
 	}
 	if dotEnv := filepath.Join(r.dir, ".env"); call.EnvFiles == nil && isFile(dotEnv) {
@@ -74,7 +75,7 @@ func Read(files []*workload.File, call Call, open Opener) (Project, error) {
 	}
 	details := types.ConfigDetails{WorkingDir: r.dir, Environment: env}
 	for _, file := range files {
-		details.ConfigFiles = append(details.ConfigFiles, types.ConfigFile{Filename: cmp.Or(file.Path, file.Label), Content: file.Content})
+		details.ConfigFiles = append(details.ConfigFiles, types.ConfigFile{Filename: cmp.Or(file.Absolute, file.Whole().Path), Content: file.Text})
 		if err := r.openNamedBy(file); err != nil {
 			return Project{}, err
 		}
@@ -118,17 +119,17 @@ func (r *reader) containers(project *types.Project, services types.Services) []w
 }
 
 // unsetVariables tells of those that Compose replaces by nothing.
-func (r *reader) unsetVariables(env types.Mapping) (assumptions []string) {
+func (r *reader) unsetVariables(env types.Mapping) (assumptions []given.Reason) {
 	for _, file := range r.files {
-		used := template.ExtractVariables(map[string]any{"": string(file.Content)}, nil)
+		used := template.ExtractVariables(map[string]any{"": string(file.Text)}, nil)
 		for _, name := range slices.Sorted(maps.Keys(used)) {
 			line := file.Find(regexp.MustCompile(`(^|[^$])\$(\{` + regexp.QuoteMeta(name) + `\}|` + regexp.QuoteMeta(name) + `\b)`))
 			switch _, isSet := env[name]; {
 			case isSet || line == 0:
 			case name != strings.ToUpper(name): // It may be the rest of a password with a $ in it.
-				assumptions = append(assumptions, file.At(line)+": a $ here starts a variable that is not set, so Compose leaves that part out; $$ stands for a $.")
+				assumptions = append(assumptions, given.ComposeDollar.Of(file.Line(line)))
 			default:
-				assumptions = append(assumptions, fmt.Sprintf("%s: %s is not set, so it is empty, as it is for Compose; --var gives it a value.", file.At(line), name))
+				assumptions = append(assumptions, given.ComposeUnset.Of(file.Line(line), name))
 			}
 		}
 	}
@@ -153,15 +154,15 @@ func withoutValues(err error) string {
 
 // located gives an error of the library the line of the field that it names.
 func (r *reader) located(err error) error {
-	message, origin := withoutValues(err), r.files[0].Label
+	message, origin := withoutValues(err), r.files[0].Whole()
 	if match := fieldPath.FindStringSubmatch(message); match != nil {
 		path := strings.Split(strings.Trim(match[1]+match[2], "."), ".")
 		if stray := strayField.FindStringSubmatch(message); stray != nil {
 			path = append(path, stray[1])
 		}
-		origin = r.find(path[0], path[1:]...).Origin()
+		origin = r.find(path[0], path[1:]...).Span()
 	} else if match := lineInYAML.FindStringSubmatch(err.Error()); match != nil && len(r.files) == 1 {
-		origin += ":" + match[1]
+		origin.Line, _ = strconv.Atoi(match[1]) // The pattern lets only a number through.
 	}
 	return fmt.Errorf("%s: Compose does not take this file: %s", origin, message)
 }

@@ -30,9 +30,9 @@ func (r *reader) openNamedBy(file *workload.File) error {
 		}
 		path := node.Value
 		if !filepath.IsAbs(path) {
-			path = filepath.Join(filepath.Dir(file.Path), path)
+			path = filepath.Join(filepath.Dir(file.Absolute), path)
 		}
-		if slices.ContainsFunc(r.files, func(f *workload.File) bool { return filepath.Clean(f.Path) == path }) {
+		if slices.ContainsFunc(r.files, func(f *workload.File) bool { return filepath.Clean(f.Absolute) == path }) {
 			continue
 		}
 		if !isFile(path) {

@@ -18,6 +18,7 @@ import (
 	"flinklab/harness/codec/yamlnode"
 	"flinklab/harness/input/workload"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 )
 
 // honoured are the fields of a service that reach its container, or that the library has acted on.
@@ -26,7 +27,7 @@ var honoured = strings.Fields("image entrypoint command environment env_file vol
 func (r *reader) container(project *types.Project, service types.ServiceConfig) workload.Container {
 	name := service.Name
 	c := workload.Container{
-		Name: name, Origin: r.find(name).Origin(), Image: r.find(name, "image"), Dir: service.WorkingDir, User: service.User,
+		Name: name, Span: r.find(name).Span(), Image: r.find(name, "image"), Dir: service.WorkingDir, User: service.User,
 		Entrypoint: r.words(name, "entrypoint", service.Entrypoint), Command: r.words(name, "command", service.Command),
 		Hosts: []string{name, service.Hostname, service.ContainerName},
 	}
@@ -44,7 +45,7 @@ func (r *reader) container(project *types.Project, service types.ServiceConfig) 
 		for key := range yamlnode.Pairs(d.node) {
 			isListed := slices.ContainsFunc(c.Ignored, func(f workload.Field) bool { return f.Name == key.Value })
 			if !isListed && !slices.Contains(honoured, key.Value) && !strings.HasPrefix(key.Value, "x-") {
-				c.Ignored = append(c.Ignored, workload.Ignore(key.Value, d.file.At(key.Line)))
+				c.Ignored = append(c.Ignored, workload.Ignore(key.Value, d.file.Line(key.Line)))
 			}
 		}
 	}
@@ -78,20 +79,20 @@ func (r *reader) environment(project *types.Project, service types.ServiceConfig
 		case errors.Is(err, fs.ErrNotExist) && !bool(envFile.Required):
 			continue
 		case err != nil || !info.Mode().IsRegular():
-			return nil, fmt.Errorf("%s: the env_file %s does not exist", place.Origin(), envFile.Path)
+			return nil, fmt.Errorf("%s: the env_file %s does not exist", place.Span(), envFile.Path)
 		case info.Size() > workload.MaxSize:
-			return nil, fmt.Errorf("%s: %s is larger than the limit of %d bytes", place.Origin(), envFile.Path, workload.MaxSize)
+			return nil, fmt.Errorf("%s: %s is larger than the limit of %d bytes", place.Span(), envFile.Path, workload.MaxSize)
 		}
 		content, err := os.ReadFile(envFile.Path)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", place.Origin(), err)
+			return nil, fmt.Errorf("%s: %w", place.Span(), err)
 		}
-		envFiles = append(envFiles, workload.NewFile(envFile.Path, filepath.Base(envFile.Path), content))
+		envFiles = append(envFiles, workload.NewFile(given.File(envFile.Path, content)))
 	}
 	alone := &types.Project{Environment: project.Environment, Services: types.Services{service.Name: service}}
 	resolved, err := alone.WithServicesEnvironmentResolved(false)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %s", r.find(service.Name, "env_file").Origin(), withoutValues(err))
+		return nil, fmt.Errorf("%s: %s", r.find(service.Name, "env_file").Span(), withoutValues(err))
 	}
 	environment := resolved.Services[service.Name].Environment
 	var variables []workload.Variable
@@ -109,13 +110,13 @@ func (r *reader) addMounts(c *workload.Container, project *types.Project, servic
 		if volume.Type == types.VolumeTypeBind {
 			mount.Host = volume.Source
 		}
-		c.Mounts = append(c.Mounts, workload.Mount{Mount: mount, Origin: r.findItem(service.Name, "volumes", volume.Target).Origin()})
+		c.Mounts = append(c.Mounts, workload.Mount{Mount: mount, Span: r.findItem(service.Name, "volumes", volume.Target).Span()})
 	}
 	for _, used := range service.Configs {
 		config := project.Configs[used.Source]
 		mount := workload.Mount{
-			Mount:  experiment.Mount{Volume: "config " + used.Source, Target: path.Join("/", cmp.Or(used.Target, used.Source)), ReadOnly: config.File != "", Host: config.File},
-			Origin: r.findItem(service.Name, "configs", used.Target).Origin(),
+			Mount: experiment.Mount{Volume: "config " + used.Source, Target: path.Join("/", cmp.Or(used.Target, used.Source)), ReadOnly: config.File != "", Host: config.File},
+			Span:  r.findItem(service.Name, "configs", used.Target).Span(),
 		}
 		for _, file := range r.files {
 			for _, root := range file.Documents {

@@ -2,62 +2,53 @@ package intake
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 
-	"flinklab/harness/analysis/explain"
 	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/podtemplate"
 	"flinklab/harness/input/standin"
-	"flinklab/harness/judge/verdict"
+	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
-	"flinklab/harness/run/cluster"
 )
 
-// leftOut is the StandIn of a setting that Flink did not get at all.
-const leftOut = explain.LeftOut
-
-const notAtHand = "is not at hand, so an empty file stands in; --include gives a copy of the same name"
-
 // admit lists a setting, and says what Flink is to get for it: the value itself, a stand-in, or, rarely, nothing.
-func (b *builder) admit(input explain.Input) (value string, keep bool) {
+func (b *builder) admit(input given.Value) (value string, keep bool) {
 	return b.admitFrom(b.job, input)
 }
 
 // admitFrom is admit for a setting whose relative paths start in the folder of this command.
-func (b *builder) admitFrom(c command, input explain.Input) (value string, keep bool) {
+func (b *builder) admitFrom(c command, input given.Value) (value string, keep bool) {
 	standIn, reason := b.standInFor(c, input)
-	if reason == "" || standIn.Partial {
+	switch {
+	case reason.IsZero():
 		b.give(input)
-	}
-	if reason == "" {
 		return input.Text, true
+	case standIn.Partial:
+		b.give(input)
+		return b.leaveUntested(input, standIn, given.Remark{Effect: given.SetAside, Reason: given.PartUntested.Of(reason)})
 	}
-	if standIn.Partial {
-		input.Partial, reason = true, "a part of it "+reason+"; the rest was tested"
-	}
-	return b.leaveUntested(input, standIn, reason, "")
+	return b.leaveUntested(input, standIn, given.Remark{Effect: given.Untested, Reason: reason})
 }
 
-func (b *builder) leaveUntested(input explain.Input, standIn standin.Standin, reason, advice string) (value string, keep bool) {
-	switch {
-	case standIn.Omit:
-		input.StandIn = leftOut
-	case standIn.Value != input.Text:
-		input.StandIn = standIn.Value
+func (b *builder) leaveUntested(input given.Value, standIn standin.Standin, remark given.Remark) (value string, keep bool) {
+	if remark.LeftOut = standIn.Omit; !standIn.Omit && standIn.Value != input.Text {
+		remark.StandIn = standIn.Value
 	}
 	if !standIn.Omit && !standIn.Partial && (input.Layer.IsFile() || b.deployment != nil) {
 		b.setup.Named = append(b.setup.Named, input.Key) // or the harness would add the key a second time
 	}
-	b.listWithReason(input, verdict.NotTested, reason, advice)
+	b.list(input, remark)
 	return standIn.Value, !standIn.Omit
 }
 
 // standInFor also says why the setting cannot be tested. With no such reason, Flink gets it as it is.
-func (b *builder) standInFor(c command, input explain.Input) (standIn standin.Standin, reason string) {
+func (b *builder) standInFor(c command, input given.Value) (standIn standin.Standin, reason given.Reason) {
 	spec := b.Mode.Spec()
 	list, namesFiles := standin.FileListOf(input.Key)
 	if spec.Platform.HasPods && strings.HasPrefix(input.Key, podtemplate.FileKey) {
@@ -69,13 +60,13 @@ func (b *builder) standInFor(c command, input explain.Input) (standIn standin.St
 		standIn.Value = value
 		switch {
 		case len(missing) > 0:
-			return standIn, "a file that it names " + notAtHand
+			return standIn, given.FileMissing.Of()
 		case value != input.Text:
-			return standIn, "names a file whose copy has another path in the sandbox"
+			return standIn, given.CopyHasOtherPath.Of()
 		case list.Rewritten || input.Spelling != "" && !strings.HasSuffix(input.Spelling, "D"):
-			return standIn, "Flink got it and its files, but spells such a value anew, so it cannot be followed"
+			return standIn, given.SpeltAnew.Of()
 		}
-		return standIn, ""
+		return standIn, given.Reason{}
 	}
 	if standIn, reason, decides := b.standInInContainer(input); decides {
 		return standIn, reason
@@ -83,28 +74,28 @@ func (b *builder) standInFor(c command, input explain.Input) (standIn standin.St
 	onClient := input.Layer != setting.Session && input.Layer != setting.ClusterFile
 	switch {
 	case input.Key == spec.Platform.SessionKey && b.namesSession() && onClient && !b.startsSessionNamed(input):
-		return standin.Standin{Value: cluster.SessionID}, explain.StoodIn("a running session")
+		return standin.Standin{Value: experiment.SessionID}, given.PointsOutside.Of("a running session")
 	case spec.Platform.HasPods && podtemplate.HasFlinksLabel(input.Key, input.Text):
-		return standin.Standin{Value: input.Text}, "has a label that Flink sets itself, so the pods cannot show whether it counted"
+		return standin.Standin{Value: input.Text}, given.FlinksOwnLabel.Of()
 	case input.Key == "rest.port" && spec.Session && !b.namesSession() && onClient && !input.Layer.IsFile() && isNumber(input.Text) && input.Text != b.restPort():
-		return standin.Standin{Value: b.restPort()}, explain.StoodIn("a port of your cluster's")
+		return standin.Standin{Value: b.restPort()}, given.PointsOutside.Of("a port of your cluster's")
 	}
 	standIn, outside := standin.On(b.surroundings(), input.Key, input.Text)
 	keepsPort := spec.Platform.HasPods && strings.HasSuffix(input.Key, "port") // A pod has an address of its own, so any port is free.
 	if !outside && !keepsPort && spec.Platform.Scheduled && (slices.Contains(addressKeys, input.Key) || input.Key == "rest.bind-port") {
-		return standin.Standin{Value: input.Text}, "on " + spec.Platform.Name + " Flink fills this in with where its JobManager came to run"
+		return standin.Standin{Value: input.Text}, given.FilledInByFlink.Of(spec.Platform.Name)
 	}
 	if !outside {
-		return standIn, ""
+		return standIn, given.Reason{}
 	}
 	if standIn.ByShape && !b.flink.Catalogue.Has(input.Key) {
 		// It is for the job's own code, which alone knows what the text means.
 		standIn.Value = b.copyNamed(c, input.Text)
 		if standIn.Value == input.Text {
-			return standIn, ""
+			return standIn, given.Reason{}
 		}
 	}
-	return standIn, explain.StoodIn(standIn.Target)
+	return standIn, given.PointsOutside.Of(standIn.Target)
 }
 
 // addressKeys say where the JobManager is.
@@ -129,8 +120,8 @@ func (b *builder) restPort() string {
 }
 
 // admitUnknown lists a setting whose value only a run of the script could tell, and gives Flink a usable one.
-func (b *builder) admitUnknown(c command, input explain.Input, w word) (value string, keep bool) {
-	reason := "is not known without running the script: " + w.unknown
+func (b *builder) admitUnknown(c command, input given.Value, w word) (value string, keep bool) {
+	reason := given.UnknownValue
 	filled := input
 	filled.Text = w.withPlaceholders(input.Text)
 	option, isOption := b.flink.Catalogue.Lookup(input.Key)
@@ -146,9 +137,9 @@ func (b *builder) admitUnknown(c command, input explain.Input, w word) (value st
 		value, keep = standin.ForUnknown(input.Key, filled.Text)
 	}
 	if !keep {
-		reason += "; no placeholder fits this option, so it is left out"
+		reason = given.UnknownValueLeftOut
 	}
-	return b.leaveUntested(input, standin.Standin{Value: value, Omit: !keep}, reason, w.supply())
+	return b.leaveUntested(input, standin.Standin{Value: value, Omit: !keep}, given.Remark{Effect: given.Untested, Reason: reason.Of(w.unknown), Advice: w.supply()})
 }
 
 // workingValue is for an option that takes no free text. It has a value where Flink might not run, or would
@@ -175,9 +166,14 @@ func (w word) withPlaceholders(text string) string {
 	return text
 }
 
-func (w word) supply() string {
+func (w word) supply() given.Reason {
 	if w.name == "" {
-		return "write it out in the script"
+		return given.WriteOut.Of()
 	}
-	return "supply it with --var " + shellescape.Quote(w.name+"=VALUE")
+	return given.SupplyVariable.Of(shellescape.Quote(w.name + "=VALUE"))
+}
+
+// isNeededAs is the error for an unknown word without which nothing can run.
+func (w word) isNeededAs(what string) error {
+	return fmt.Errorf("%s: %s is not known: %s; supply it with --var %s", w.span, what, w.unknown, shellescape.Quote(cmp.Or(w.name, "NAME")+"=VALUE"))
 }

@@ -8,11 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"flinklab/harness/analysis/explain"
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/standin"
-	"flinklab/harness/judge/verdict"
-	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 )
 
@@ -57,8 +55,7 @@ func (b *builder) admitLine(c command, layer setting.Layer) *line {
 		l.drop(0, 0)
 	}
 	for _, s := range c.Settings {
-		input := c.input(s)
-		input.Layer = cmp.Or(layer, input.Layer)
+		input := c.input(s, layer)
 		var value string
 		var keep bool
 		if unknown := slices.IndexFunc(c.words[s.First:s.Arg+1], func(w word) bool { return w.unknown != "" }); unknown >= 0 {
@@ -73,14 +70,19 @@ func (b *builder) admitLine(c command, layer setting.Layer) *line {
 		}
 	}
 	for _, w := range c.leftOut {
-		b.assume("%s: %s is taken to hold no option (%s); %s.", w.origin, w.text, w.unknown, w.supply())
+		b.assume(given.NoOptionsIn, w.span, w.text, w.unknown, w.supply())
 	}
 	return l
 }
 
-func (c command) input(s cmdline.Setting) explain.Input {
-	input := explain.Input{Value: experiment.Value{Layer: s.Layer, Key: s.Key, Text: s.Value, Origin: c.words[s.Arg].origin}, Spelling: s.Spelling}
-	if typed := c.words[s.Arg].text[max(s.Offset, 0):]; typed+"m" == s.Value {
+// input is a setting of the command. If a layer is given, it takes the place of the setting's own.
+func (c command) input(s cmdline.Setting, layer setting.Layer) given.Value {
+	last := c.words[s.Arg]
+	input := given.Value{
+		Layer: cmp.Or(layer, s.Layer), Key: s.Key, Text: s.Value, Spelling: s.Spelling,
+		Span: last.span, Option: c.words[s.First].found.Typed(s.Arg - s.First + 1), Pieces: last.found.Pieces(),
+	}
+	if typed := last.text[max(s.Offset, 0):]; typed+"m" == s.Value {
 		input.Typed = typed
 	}
 	return input
@@ -131,9 +133,9 @@ func (b *builder) programArgument(w word, text string) string {
 	if w.unknown == "" {
 		return b.copyNamed(b.job, text)
 	}
-	input := explain.Input{Value: experiment.Value{Text: text, Origin: w.origin}, StandIn: w.withPlaceholders(text), Partial: true}
-	b.listWithReason(input, verdict.NotTested, "this argument of the job is not known without running the script: "+w.unknown, w.supply())
-	return input.StandIn
+	remark := given.Remark{Effect: given.SetAside, Reason: given.UnknownArgument.Of(w.unknown), Advice: w.supply(), StandIn: w.withPlaceholders(text)}
+	b.list(given.Value{Text: text, Span: w.span}, remark)
+	return remark.StandIn
 }
 
 // aimStandaloneJob leaves --jars to Flink, unless another jar takes their place. That one goes into usrlib.
@@ -162,8 +164,7 @@ func (b *builder) copyJars(l *line, named []cmdline.Value) {
 		inside, missing := b.copyListed(l.command, list, fmt.Sprint("jar", i+1), w.withPlaceholders(jar.Text))
 		l.args[jar.Arg] = l.args[jar.Arg][:jar.Offset] + inside + l.args[jar.Arg][jar.Offset+len(jar.Text):]
 		if len(missing) > 0 {
-			input := explain.Input{Value: experiment.Value{Text: jar.Text, Origin: w.origin}, StandIn: inside, Partial: true}
-			b.listWithReason(input, verdict.NotTested, "this jar "+notAtHand, "")
+			b.list(given.Value{Text: jar.Text, Span: w.span}, given.Remark{Effect: given.SetAside, Reason: given.JarMissing.Of(), StandIn: inside})
 		}
 	}
 }
@@ -176,8 +177,8 @@ func (b *builder) aimFlink(l *line, rest int) int {
 	for _, address := range l.Values("m") {
 		if hostAndPort.MatchString(address.Text) || l.words[address.Arg].unknown != "" {
 			l.replace(address.Arg, address.Offset, "localhost:"+b.restPort())
-			b.assume("The sandbox's own JobManager stands in for -m %s.", address.Text)
-			b.leaveAddressUntested(address.Text)
+			b.assume(given.AddressStandIn, address.Text)
+			b.remarkOn(func(input given.Input) bool { return slices.Contains(addressKeys, input.Key) }, untested(given.RivalAddress.Of(address.Text)))
 		}
 	}
 	b.addMissingSession(l.command)
@@ -196,15 +197,6 @@ func (b *builder) aimFlink(l *line, rest int) int {
 		return l.Jar.Arg + 1
 	}
 	return l.Jar.Arg
-}
-
-// leaveAddressUntested marks the keys that -m fills as not tested, since the client got the sandbox's address instead.
-func (b *builder) leaveAddressUntested(address string) {
-	for i, input := range b.brief.Inputs {
-		if input.Kind == "" && slices.Contains(addressKeys, input.Key) {
-			b.brief.Inputs[i].Kind, b.brief.Inputs[i].Reason = verdict.NotTested, "competes with -m "+address+", which has a stand-in"
-		}
-	}
 }
 
 // jarIsMistaken reports whether Flink takes a stray word for the jar. That word stays, so that Flink's answer is seen.

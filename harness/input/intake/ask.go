@@ -6,27 +6,37 @@ import (
 	"strings"
 
 	"flinklab/harness/codec/conffile"
+	"flinklab/harness/codec/sqlfile"
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
-	"flinklab/harness/run/ask"
 )
 
-// Needs says what Flink's classes need on their class path to read the submission.
-func (s *Submission) Needs() ask.Needs {
-	needs := ask.Needs{SQLClient: s.job.Program == cmdline.SQLClient}
+// Classes says what Flink makes of a user's texts.
+type Classes interface {
+	Folder(conffile.Files) (conffile.Folder, error)
+	Command(cmdline.Question, conffile.Files) (cmdline.Reading, error)
+	SQL(sqlfile.Lines) ([]sqlfile.Statement, error)
+}
+
+// UsesSQLClient reports whether the SQL client submits the job.
+func (s *Submission) UsesSQLClient() bool { return s.job.Program == cmdline.SQLClient }
+
+// PlatformModes has a mode for each platform whose libraries Flink's classes need to read the submission.
+func (s *Submission) PlatformModes() (modes []experiment.Mode) {
 	if s.deployment != nil { // No client of another platform is started.
-		return needs
+		return nil
 	}
 	texts := s.allTexts()
 	for _, platform := range experiment.Platforms {
 		hasSession := s.request.Session != "" || (isFile(s.request.Leftover) && len(s.cluster) == 0 && !s.job.removedLeftover)
 		mayFindSession := platform.SessionFile != "" && hasSession && s.request.Mode == "" && !s.mayNameTarget()
 		if mayFindSession || s.request.Mode.Spec().Platform == platform || slices.ContainsFunc(texts, platform.IsMentioned) {
-			needs.Modes = append(needs.Modes, platform.SessionMode().Mode)
+			modes = append(modes, platform.SessionMode().Mode)
 		}
 	}
-	return needs
+	return modes
 }
 
 // allTexts lists the pieces of the input that may mention a platform.
@@ -56,7 +66,7 @@ func (s *Submission) clientEntries() []conffile.Entry {
 	var entries []conffile.Entry
 	for _, f := range s.files {
 		if f.layer != setting.ClusterFile {
-			parsed, _ := conffile.Parse(f.content, conffile.SyntaxOf(f.path)) // It was parsed as it was read.
+			parsed, _ := conffile.Parse(f.source.Content, conffile.SyntaxOf(f.path)) // It was parsed as it was read.
 			entries = append(entries, parsed.Entries...)
 		}
 	}
@@ -87,7 +97,7 @@ func (s *Submission) askCluster() error {
 }
 
 func (s *Submission) askCommand(c *command, sessionFile bool) error {
-	question := ask.Command{Program: c.Program, Args: texts(c.words), From: c.FirstOption(), SessionFile: sessionFile}
+	question := cmdline.Question{Program: c.Program, Args: texts(c.words), From: c.FirstOption(), SessionFile: sessionFile}
 	for i, w := range c.words {
 		if w.unknown != "" {
 			question.Unknown = append(question.Unknown, i)
@@ -99,7 +109,7 @@ func (s *Submission) askCommand(c *command, sessionFile bool) error {
 	}
 	c.Command, err = cmdline.Read(c.Program, c.Action, question.Args, reading)
 	if err != nil {
-		return fmt.Errorf("%s: %w", c.origin, err)
+		return fmt.Errorf("%s: %w", c.span, err)
 	}
 	return nil
 }
@@ -120,7 +130,7 @@ func (s *Submission) leaveOutForeignOptions() error {
 	if len(s.foreignOptions) == 0 {
 		return nil
 	}
-	s.assume("Your client is taken to have the libraries of the platform whose options it is given; without them, it would take such an option for the jar.")
+	s.assume(given.HasForeignLibraries)
 	s.job.words = words
 	return s.askJob()
 }

@@ -8,9 +8,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"flinklab/harness/analysis/explain"
 	"flinklab/harness/input/intake"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
+	"flinklab/reports"
 )
 
 // listed spells the inputs as "kind key=value", without those of the configuration file.
@@ -18,15 +19,15 @@ func (b built) listed() []string {
 	var listed []string
 	for _, input := range b.Inputs {
 		if !input.Layer.IsFile() {
-			listed = append(listed, strings.TrimSpace(input.Kind+" "+input.Key+"="+input.Text))
+			listed = append(listed, strings.TrimSpace(kindOf(input)+" "+input.Key+"="+input.Text))
 		}
 	}
 	return listed
 }
 
-func (b built) input(t *testing.T, key string) explain.Input {
+func (b built) input(t *testing.T, key string) given.Input {
 	t.Helper()
-	at := slices.IndexFunc(b.Inputs, func(input explain.Input) bool { return input.Key == key })
+	at := slices.IndexFunc(b.Inputs, func(input given.Input) bool { return input.Key == key })
 	require.GreaterOrEqual(t, at, 0, "no input has the key %q: %v", key, b.inputs)
 	return b.Inputs[at]
 }
@@ -74,13 +75,13 @@ func TestFlinkChoosesTheFile(t *testing.T) {
 		both, old := build(t, version, intake.Request{Conf: "both"}), build(t, version, intake.Request{Conf: "old"})
 		if version == "2.3.0" {
 			assert.EqualValues(t, "yarn-application", both.Setup.Mode)
-			assert.ElementsMatch(t, []string{"ignored-file file = flink-conf.yaml", "file execution.target=yarn-application config.yaml:1"}, both.inputs)
-			assert.Equal(t, []string{"ignored-file file = flink-conf.yaml"}, old.inputs)
+			assert.ElementsMatch(t, []string{"ignored-file file = both/flink-conf.yaml", "file execution.target=yarn-application both/config.yaml:1"}, both.inputs)
+			assert.Equal(t, []string{"ignored-file file = old/flink-conf.yaml"}, old.inputs)
 			return
 		}
 		assert.EqualValues(t, "standalone", both.Setup.Mode)
-		assert.ElementsMatch(t, []string{"ignored-file file = config.yaml", "file execution.target=remote flink-conf.yaml:1"}, both.inputs)
-		assert.Equal(t, []string{"file parallelism.default=2 flink-conf.yaml:1"}, old.inputs)
+		assert.ElementsMatch(t, []string{"ignored-file file = both/config.yaml", "file execution.target=remote both/flink-conf.yaml:1"}, both.inputs)
+		assert.Equal(t, []string{"file parallelism.default=2 old/flink-conf.yaml:1"}, old.inputs)
 	})
 }
 
@@ -100,15 +101,15 @@ func TestAByteOrderMarkBeforeAKey(t *testing.T) {
 	files{"flink-conf.yaml": "\ufefftaskmanager.numberOfTaskSlots: 4\n"}.lay(t)
 	b := build(t, "", intake.Request{Conf: "."})
 	assert.Equal(t, []string{"ignored-line file taskmanager.numberOfTaskSlots=4 flink-conf.yaml:1"}, b.inputs)
-	assert.False(t, b.Inputs[0].Inferred)
+	assert.False(t, b.Inputs[0].Withheld().Inferred)
 	assert.Equal(t, []experiment.Watch{{Key: "taskmanager.numberOfTaskSlots"}}, b.Watches, "the value that took effect is to be shown")
 }
 
 func TestALineOfAFileThatFlinkRefusesIsInferred(t *testing.T) {
 	files{"config.yaml": "a: 1\nb=2\nc: 3\n"}.lay(t)
 	b := build(t, "", intake.Request{Conf: "."})
-	assert.Equal(t, explain.IgnoredLine, b.input(t, "b").Kind)
-	assert.True(t, b.input(t, "b").Inferred)
+	assert.Equal(t, "ignored-line", kindOf(b.input(t, "b")))
+	assert.True(t, b.input(t, "b").Withheld().Inferred)
 }
 
 func TestFlinkSplitsTheArguments(t *testing.T) {
@@ -138,9 +139,9 @@ func TestFlinkSplitsTheArguments(t *testing.T) {
 
 func TestAnUnknownOptionIsToBeDeleted(t *testing.T) {
 	b := build(t, "", typed("run -m yarn-cluster -yn 3 -ys 4 job.jar"))
-	assert.Contains(t, b.input(t, "-yn").Reason, "-yn is no option of bin/flink in Flink 1.19.3: delete it")
-	assert.NotContains(t, b.input(t, "taskmanager.numberOfTaskSlots").Reason, "move")
-	assert.Contains(t, build(t, "", typed("run -m yarn-cluster -yDa=1 job.jar")).input(t, "-yD").Reason, "needs a space")
+	assert.Contains(t, reasonOf(b.input(t, "-yn")), "-yn is no option of bin/flink in Flink 1.19.3: delete it")
+	assert.NotContains(t, reasonOf(b.input(t, "taskmanager.numberOfTaskSlots")), "move")
+	assert.Contains(t, reasonOf(build(t, "", typed("run -m yarn-cluster -yDa=1 job.jar")).input(t, "-yD")), "needs a space")
 }
 
 func TestFlinksRefusalOfArgumentsQuotesNoValue(t *testing.T) {
@@ -176,7 +177,7 @@ func TestHadoopIsNeededOnlyWhereYARNIsMentioned(t *testing.T) {
 	for line, needed := range map[string]bool{"run x.jar -year 2020": false, "run -ys 2 x.jar": true, "flink-yarn-session -d": true} {
 		submission, err := intake.Read(typed(line))
 		require.NoError(t, err)
-		assert.Equal(t, needed, slices.Contains(submission.Needs().Modes, "yarn-session"), line)
+		assert.Equal(t, needed, slices.Contains(submission.PlatformModes(), "yarn-session"), line)
 	}
 }
 
@@ -199,7 +200,7 @@ func TestASessionOfAScript(t *testing.T) {
 func TestEachOfSeveralJarsIsAJar(t *testing.T) {
 	files{"a.jar": "", "b.jar": ""}.lay(t)
 	b := build(t, "", typed("standalone-job.sh start -j Main --jars a.jar,b.jar"))
-	assert.Empty(t, b.JobNotRun)
+	assert.Empty(t, reports.Word(b.JobNotRun))
 	assert.Empty(t, b.listed(), "neither jar is missing")
 	assert.Len(t, b.Setup.User.Copies, 2)
 }

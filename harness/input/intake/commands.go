@@ -7,14 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"flinklab/harness/input/cmdline"
+	"flinklab/harness/input/script"
 	"flinklab/harness/input/workload"
 	"flinklab/harness/model/experiment"
-)
-
-const (
-	commandLineOrigin = "command line"
-	noJobCommand      = "No command submits a job, so one is submitted with no options."
+	"flinklab/harness/model/given"
 )
 
 var errNoInput = errors.New("there is no input: give --conf, --script, -f, or the arguments of bin/flink after --")
@@ -22,11 +21,12 @@ var errNoInput = errors.New("there is no input: give --conf, --script, -f, or th
 // word is an argument, or the value of a variable.
 type word struct {
 	text    string
-	origin  string
+	span    given.Span
 	unknown string // why only a run of the script could tell; empty if the word is known
 	name    string // under which --var supplies what is unknown
 
-	unknownParts []string // of the text
+	unknownParts []string    // of the text
+	found        script.Word // if a script or the command line holds it
 }
 
 // command is one call of a script of Flink's. The indexes of its Command are into words.
@@ -35,7 +35,7 @@ type command struct {
 	words   []word
 	leftOut []word
 	path    word
-	origin  string
+	span    given.Span
 	dir     string // its working folder, where that is not flinklab's own
 	env     map[string]word
 	// container is the one that it runs in, if that is started here. Its paths are then that container's.
@@ -85,6 +85,8 @@ func texts(words []word) []string {
 func (s *Submission) readCommands() (err error) {
 	request := s.request
 	switch {
+	case len(request.Files) > 0:
+		return s.readDeployment()
 	case request.Script != "" && len(request.Args) > 0:
 		return errors.New("give either --script or arguments after --; a script's own arguments go in as --var 1=VALUE")
 	case request.Script != "":
@@ -105,17 +107,18 @@ func (s *Submission) readCommands() (err error) {
 }
 
 func (s *Submission) assumedJob() command {
-	s.assume(noJobCommand)
+	s.assume(given.NoJobCommand)
 	return command{Command: cmdline.Command{Program: cmdline.Flink, Jar: cmdline.Value{Arg: -1}}, assumed: true}
 }
 
 func (s *Submission) typedCommand(args []string) (command, error) {
-	c := command{Command: cmdline.Command{Program: cmdline.Flink}, origin: commandLineOrigin}
-	if program, named := cmdline.ProgramOf(args[0]); named {
-		c.Program, c.path, args = program, word{text: args[0]}, args[1:]
+	source := s.openTyped(given.CommandLine, shellescape.QuoteCommand(args))
+	c := command{Command: cmdline.Command{Program: cmdline.Flink}, span: source.Whole()}
+	for _, found := range script.Arguments(source, args) {
+		c.words = append(c.words, scriptWord(found))
 	}
-	for _, arg := range args {
-		c.words = append(c.words, word{text: arg, origin: commandLineOrigin})
+	if program, named := cmdline.ProgramOf(args[0]); named {
+		c.Program, c.path, c.words = program, c.words[0], c.words[1:]
 	}
 	err := c.skim()
 	return c, err
@@ -125,7 +128,7 @@ func (s *Submission) typedCommand(args []string) (command, error) {
 func (c *command) skim() (err error) {
 	c.Command, err = cmdline.Skim(c.Program, texts(c.words))
 	if err != nil {
-		return fmt.Errorf("%s: %w", c.origin, err)
+		return fmt.Errorf("%s: %w", c.span, err)
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"flinklab/harness/input/standin"
 	"flinklab/harness/input/workload"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 )
 
@@ -24,9 +25,9 @@ func (s *Submission) containersOf(found script.Script) (all []workload.Container
 	for _, c := range found.Containers {
 		for _, unread := range c.Unread {
 			if w := scriptWord(unread); w.unknown == "" {
-				s.assume("%s: %s cannot be read here, so its variables are not tested.", w.origin, w.text)
+				s.assume(given.VariablesUnreadable, w.span, w.text)
 			} else {
-				s.assume("%s: what %s gives to the container is not known (%s); %s.", w.origin, w.text, w.unknown, w.supply())
+				s.assume(given.VariablesUnknown, w.span, w.text, w.unknown, w.supply())
 			}
 			s.unknownProperties = scriptWord(unread)
 		}
@@ -73,8 +74,8 @@ func (s *Submission) projectOf(c script.Container) ([]workload.Container, error)
 		}
 	}
 	if len(paths) == 0 || slices.ContainsFunc(paths, func(name string) bool { return !isFile(name) }) {
-		s.assume("%s: the Compose file is not at hand, so what it sets is not tested.", originOf(c.Place))
-		s.unknownProperties = word{origin: originOf(c.Place)}
+		s.assume(given.ComposeMissing, c.Place)
+		s.unknownProperties = word{span: c.Place}
 		return nil, nil
 	}
 	for name, value := range c.Exported {
@@ -94,20 +95,21 @@ func (s *Submission) projectOf(c script.Container) ([]workload.Container, error)
 
 // textOf keeps the script's own word, which knows the line of each of its parts, and which of them are unknown.
 func (s *Submission) textOf(w script.Word) workload.Text {
-	place := w.Written()
-	text := workload.TextAt(workload.NewFile(place.File, filepath.Base(place.File), nil), place.Line, w.Text())
+	source := given.Text("", nil)
+	source.Original = func(given.Span) given.Span { return w.Written() }
+	text := workload.TextAt(workload.NewFile(source), 1, w.Text())
 	s.scriptWords[text.Node] = w
 	return text
 }
 
 // describeRun is for a call of docker run.
 func (s *Submission) describeRun(found script.Container) workload.Container {
-	c := workload.Container{Name: path.Base(found.Image.Text()), Origin: originOf(found.Place), Image: s.textOf(found.Image), Env: s.variablesOf(found)}
+	c := workload.Container{Name: path.Base(found.Image.Text()), Span: found.Place, Image: s.textOf(found.Image), Env: s.variablesOf(found)}
 	for _, w := range found.Command {
 		c.Command = append(c.Command, s.textOf(w))
 	}
 	for _, option := range found.Options {
-		value, origin := option.Value.Text(), originOf(cmp.Or(option.Value.Used, found.Place))
+		value, span := option.Value.Text(), cmp.Or(option.Value.Used, found.Place)
 		switch option.Name {
 		case "--name":
 			c.Name, c.Hosts = value, append(c.Hosts, value)
@@ -120,10 +122,10 @@ func (s *Submission) describeRun(found script.Container) workload.Container {
 		case "--entrypoint":
 			c.Entrypoint = slices.DeleteFunc([]workload.Text{s.textOf(option.Value)}, func(text workload.Text) bool { return text.Value() == "" })
 		case "-v", "--volume", "--mount":
-			c.Mounts = append(c.Mounts, workload.Mount{Mount: mountOf(option, found.Dir.Text()), Origin: origin})
+			c.Mounts = append(c.Mounts, workload.Mount{Mount: mountOf(option, found.Dir.Text()), Span: span})
 		case "-e", "--env", "--env-file", "--rm", "--detach", "--interactive", "--tty":
 		default:
-			c.Ignored = append(c.Ignored, workload.Ignore(option.Name, origin))
+			c.Ignored = append(c.Ignored, workload.Ignore(option.Name, span))
 		}
 	}
 	return c
@@ -182,23 +184,23 @@ func (s *Submission) takeScriptsContainers(found script.Script, job *script.Comm
 		s.job = command{} // A container's own command submits the job, if any does.
 	}
 	s.unused = append(s.unused, slices.DeleteFunc(s.cluster, func(c command) bool { return c.inScriptsContainer })...)
-	if err := s.takeContainers(experiment.ContainerEngine, containers, s.request.Script); err != nil || job == nil || call != nil && call.StartsImage() {
+	if err := s.takeContainers(experiment.ContainerEngine, containers, given.Named(s.request.Script)); err != nil || job == nil || call != nil && call.StartsImage() {
 		return err
 	}
 	d := s.deployment
 	jobManager := d.processes[experiment.JobManager]
-	client := workload.Container{Name: "that stands for your machine", Origin: s.job.origin, Image: jobManager.Image}
+	client := workload.Container{Name: "that stands for your machine", Span: s.job.span, Image: jobManager.Image}
 	if call != nil {
 		at := slices.IndexFunc(containers, func(c workload.Container) bool { return slices.Contains(c.Hosts, call.Image.Text()) })
 		if len(call.Variables) > 0 {
-			d.passOver(call.Call, originOf(call.Place), "its own variables are not given to the client")
+			d.passOver(call.Call, call.Place, given.ExecVariables.Of())
 		}
-		if at < 0 || containers[at].Origin == jobManager.Origin {
+		if at < 0 || containers[at].Span == jobManager.Span {
 			s.job.container, s.job.env = &jobManager.Container, nil
 			return nil
 		}
 		client = containers[at]
-		d.passedOver = slices.DeleteFunc(d.passedOver, func(field workload.Field) bool { return field.Origin == client.Origin })
+		d.passedOver = slices.DeleteFunc(d.passedOver, func(field workload.Field) bool { return field.Span == client.Span })
 	}
 	p := &process{Container: client, role: experiment.Client, call: s.job, prefix: -1, bypasses: call == nil}
 	if d.processes[experiment.Client] = p; call != nil {
@@ -210,10 +212,10 @@ func (s *Submission) takeScriptsContainers(found script.Script, job *script.Comm
 // addContainers lists what a script gives to containers that are not started here, as kubectl's are.
 func (b *builder) addContainers() {
 	for _, c := range b.containers {
-		b.assume("%s: %s is not run. The image's own Flink, files and entrypoint were not seen, and may change any answer here.", originOf(c.Place), c.Call)
+		b.assume(given.CallNotRun, c.Place, c.Call)
 		for _, variable := range b.variablesOf(c) {
 			if setting.Variables[variable.Name] != "" || !standin.IsForEntrypoint(variable.Name) {
-				b.listUntested(workload.Field{Name: variable.Name, Origin: variable.Origin(), Reason: "is given to a container that was not started"})
+				b.listUntested(workload.Field{Name: variable.Name, Span: variable.Span(), Reason: given.ContainerNotStarted.Of()})
 			} else {
 				b.addVariable(b.job, variable, nil)
 			}

@@ -8,6 +8,7 @@ import (
 
 	"flinklab/harness/input/intake"
 	"flinklab/harness/model/experiment"
+	"flinklab/reports"
 )
 
 const upScript = `export FLINK_PROPERTIES="parallelism.default: 3
@@ -44,7 +45,7 @@ func TestScriptThatStartsContainers(t *testing.T) {
 	b = build(t, "", intake.Request{Script: "up.sh"})
 	assert.Equal(t, "1.19", b.flink)
 	assert.Contains(t, b.inputs, "not-tested env taskmanager.numberOfTaskSlots=6 up.sh:6")
-	assert.Contains(t, b.ImageNotRun, "The image flink:1.19 was not run")
+	assert.Contains(t, reports.Word(b.ImageNotRun), "The image flink:1.19 was not run")
 }
 
 func TestWhereAScriptsClientRuns(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"flinklab/harness/input/standin"
+	"flinklab/harness/model/given"
 )
 
 // copies is what the sandbox will get of the host's files.
@@ -38,7 +39,7 @@ func (s *Submission) readIncludes() error {
 		s.copies.add(host)
 		s.copies.included = append(s.copies.included, host)
 		if _, reachable := standin.LinkFolder(host); !reachable {
-			s.assume("The sandbox needs the path %s for itself, so the job finds the copy of it by a relative path only.", host)
+			s.assume(given.PathTaken, host)
 		}
 	}
 	return s.copies.err
@@ -136,7 +137,7 @@ func (b *builder) copyMentioned(c command, name string) string {
 	}
 	room := smallFolder
 	if strings.HasSuffix(host, "/") && !b.copies.has(host) && room.Spend(host) != nil {
-		b.assume("The folder %s is not copied, as it is large or cannot be read; --include copies a large one.", host)
+		b.assume(given.FolderNotCopied, host)
 		return name
 	}
 	inside, _ := b.copyFile(c, name)
@@ -158,7 +159,7 @@ func (b *builder) copyQuoted(source string) {
 		host, found := b.job.locate(name)
 		room := b.copies.left
 		if found && isFile(host) && !b.copies.has(host) && room.Spend(host) != nil {
-			b.assume("%s is not copied, as it is too large or cannot be read.", host)
+			b.assume(given.FileNotCopied, host)
 		} else {
 			b.copyNamed(b.job, name)
 		}
@@ -175,7 +176,7 @@ func (b *builder) copyForSQL(name, sql string) string {
 		count++
 		jar, missing := b.copyListed(b.job, jars, fmt.Sprint(path.Base(name), count), parts[2])
 		if len(missing) > 0 {
-			b.assume("%s %s.", parts[2], notAtHand)
+			b.assume(given.SQLJarMissing, parts[2])
 		}
 		return parts[1] + jar + "'"
 	})

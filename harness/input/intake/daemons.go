@@ -1,14 +1,12 @@
 package intake
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"flinklab/harness/analysis/explain"
 	"flinklab/harness/input/cmdline"
-	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 )
 
@@ -60,25 +58,21 @@ func (b *builder) addClusterCommands() {
 func (b *builder) listUnusedClusters() {
 	for _, c := range b.unused {
 		if b.Mode.Spec().Session && !b.job.assumed && b.request.Mode == "" && c.platform().SessionKey != "" && c.platform() != b.Mode.Spec().Platform {
-			b.listWithReason(explain.Input{Value: experiment.Value{Layer: setting.Session, Origin: c.origin}}, explain.WrongSide,
-				fmt.Sprintf("the job does not go to this session: Flink's client takes the target %s for it", b.Mode.Spec().Target),
-				"name the target with -t "+c.platform().SessionMode().Target)
+			b.list(given.Value{Layer: setting.Session, Span: c.span}, given.Remark{
+				Effect: given.OtherCluster, Reason: given.MissedSession.Of(b.Mode.Spec().Target), Advice: given.NameTarget.Of(c.platform().SessionMode().Target),
+			})
 		}
 		for _, s := range c.Settings {
-			input := c.input(s)
-			input.Layer, input.Partial = setting.Session, true
-			b.listWithReason(input, verdict.NotTested, "is for a cluster that the job does not go to", "")
+			b.list(c.input(s, setting.Session), setAside(given.UnusedCluster.Of()))
 		}
 	}
 }
 
 // skipCommand lists the settings of a command whose process another command has started.
 func (b *builder) skipCommand(c command) {
-	b.assume("The %s at %s is not run: the sandbox has one process of each kind.", c.Program, c.origin)
+	b.assume(given.ProcessNotRun, c.Program, c.span)
 	for _, s := range c.Settings {
-		input := c.input(s)
-		input.Layer, input.Partial = setting.Session, true
-		b.listWithReason(input, verdict.NotTested, "is for a further process, which was not started", "")
+		b.list(c.input(s, setting.Session), setAside(given.FurtherProcess.Of()))
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"flinklab/harness/input/podtemplate"
 	"flinklab/harness/input/workload"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 )
 
 // deployment is a user's containers, manifests or FlinkDeployment.
@@ -32,8 +33,8 @@ type deployment struct {
 	images    images
 }
 
-func (d *deployment) passOver(name, origin, reason string) {
-	d.passedOver = append(d.passedOver, workload.Field{Name: name, Origin: origin, Reason: reason})
+func (d *deployment) passOver(name string, span given.Span, reason given.Reason) {
+	d.passedOver = append(d.passedOver, workload.Field{Name: name, Span: span, Reason: reason})
 }
 
 // StandardInput is the name of -f for the standard input.
@@ -64,7 +65,7 @@ func (s *Submission) readDeployment() error {
 	}
 	switch {
 	case len(composeFiles) > 0 && len(manifests) > 0:
-		return fmt.Errorf("%s is a Compose file and %s holds manifests; give one kind at a time", composeFiles[0].Label, manifests[0].Label)
+		return fmt.Errorf("%s is a Compose file and %s holds manifests; give one kind at a time", composeFiles[0].Whole(), manifests[0].Whole())
 	case len(manifests) > 0:
 		return s.readManifests(manifests)
 	}
@@ -73,37 +74,37 @@ func (s *Submission) readDeployment() error {
 	if err != nil {
 		return err
 	}
-	return s.takeContainers(experiment.ContainerEngine, services, composeFiles[0].At(composeFiles[0].Documents[0].Line))
+	return s.takeContainers(experiment.ContainerEngine, services, composeFiles[0].Line(composeFiles[0].Documents[0].Line))
 }
 
 func (s *Submission) openWorkload(name string) (*workload.File, error) {
-	file := workload.NewFile("", "stdin", s.request.Stdin)
+	file := workload.NewFile(given.Text("stdin", s.request.Stdin))
 	if name != StandardInput {
 		if info, err := os.Stat(name); err == nil && info.IsDir() {
 			return nil, fmt.Errorf("-f %s is a folder; name each of its files with -f, or give a folder of Flink's configuration with --conf", name)
 		}
-		content, err := s.readSource(name, workload.MaxSize)
+		source, err := s.open(name, workload.MaxSize)
 		if err != nil {
 			return nil, fmt.Errorf("-f: %w", err)
 		}
-		file = workload.NewFile(name, s.labelOf(name), content)
+		file = workload.NewFile(source)
 	}
 	if flag := flagFor(file); flag != "" {
-		return nil, fmt.Errorf("%s is %s", file.Label, flag)
+		return nil, fmt.Errorf("%s is %s", file.Whole(), flag)
 	}
 	return file, file.Parse()
 }
 
 // flagFor names the right flag for a file whose name or first line shows that it is of another kind.
 func flagFor(file *workload.File) string {
-	switch extension := filepath.Ext(file.Label); {
-	case extension == ".sh" || bytes.HasPrefix(file.Content, []byte("#!")):
+	switch extension := filepath.Ext(file.Whole().Path); {
+	case extension == ".sh" || bytes.HasPrefix(file.Text, []byte("#!")):
 		return "a shell script; give it with --script"
 	case extension == ".sql":
-		return "SQL; give it as in: flinklab explain -- sql-client.sh -f " + file.Label
+		return "SQL; give it as in: flinklab explain -- sql-client.sh -f " + file.Whole().Path
 	case extension == ".jar":
 		return "a jar; give it with --jar"
-	case strings.HasPrefix(file.Label, "flink-conf.y"):
+	case strings.HasPrefix(filepath.Base(file.Absolute), "flink-conf.y"):
 		return "a configuration file of Flink's; give it with --conf"
 	}
 	return ""
@@ -111,7 +112,7 @@ func flagFor(file *workload.File) string {
 
 func wrongKind(file *workload.File) error {
 	if len(file.Documents) == 0 {
-		return fmt.Errorf("%s is empty", file.Label)
+		return fmt.Errorf("%s is empty", file.Whole().Path)
 	}
 	root := file.Documents[0]
 	if yamlnode.Child(root, "mode") != nil && (yamlnode.Child(root, "expect") != nil || yamlnode.Child(root, "refused") != nil) {
@@ -135,26 +136,12 @@ func (s *Submission) readCompose(files []*workload.File, call compose.Call) ([]w
 	}
 	s.assumptions = append(s.assumptions, project.Assumptions...)
 	for _, c := range project.Disabled {
-		off := fmt.Sprintf("%s: the service %s belongs to a profile that is off; --var %s=NAME switches one on", c.Origin, c.Name, compose.ProfilesVariable)
 		if s.startsDaemon(c) && !slices.ContainsFunc(project.Services, s.startsDaemon) {
-			return nil, errors.New(off)
+			return nil, fmt.Errorf("%s: the service %s belongs to a profile that is off; --var %s=NAME switches one on", c.Span, c.Name, compose.ProfilesVariable)
 		}
-		s.assume("%s.", off)
+		s.assume(given.ProfileOff, c.Span, c.Name)
 	}
 	return project.Services, nil
-}
-
-// labelOf names a file in origins: by its name, or with its folder if another file has that name.
-func (s *Submission) labelOf(path string) string {
-	absolute, _ := filepath.Abs(path) // It has been read by this path.
-	name := filepath.Base(path)
-	if s.labelled == nil {
-		s.labelled = map[string]string{}
-	}
-	if s.labelled[name] = cmp.Or(s.labelled[name], absolute); s.labelled[name] == absolute {
-		return name
-	}
-	return filepath.Base(filepath.Dir(absolute)) + "/" + name
 }
 
 func overrideOf(path string) string {
@@ -162,8 +149,8 @@ func overrideOf(path string) string {
 }
 
 func (s *Submission) mentionOverride(files []*workload.File) {
-	if override := overrideOf(files[0].Path); len(files) == 1 && isFile(override) {
-		s.assume("%s is not read, as it is not by docker compose -f; a second -f adds it.", override)
+	if override := overrideOf(files[0].Whole().File()); len(files) == 1 && isFile(override) {
+		s.assume(given.OverrideNotRead, override)
 	}
 }
 
@@ -178,25 +165,25 @@ func (s *Submission) readManifests(files []*workload.File) error {
 		return s.takeResources(objects)
 	}
 	var containers []workload.Container
-	owners := map[string]manifest.Object{}
+	owners := map[given.Span]manifest.Object{}
 	for _, o := range objects.OfKind(manifest.KindsWithPods...) {
 		for _, c := range objects.Containers(o) {
-			containers, owners[c.Origin] = append(containers, c), o
+			containers, owners[c.Span] = append(containers, c), o
 			if o.Kind == "Pod" && c.Name == podtemplate.MainContainer && len(s.recognise(c)) == 0 {
-				return fmt.Errorf("%s: this is a pod template; name it in %s, and give the command that deploys it after --", o.Origin(), podtemplate.FileKey)
+				return fmt.Errorf("%s: this is a pod template; name it in %s, and give the command that deploys it after --", o.Span(), podtemplate.FileKey)
 			}
 		}
 	}
-	if err := s.takeContainers(experiment.PlainManifests, containers, files[0].At(files[0].Documents[0].Line)); err != nil {
+	if err := s.takeContainers(experiment.PlainManifests, containers, files[0].Line(files[0].Documents[0].Line)); err != nil {
 		return err
 	}
 	d := s.deployment
 	d.objects = objects
 	for _, role := range d.roles() {
 		p := d.processes[role]
-		o := owners[p.Origin]
+		o := owners[p.Span]
 		if slices.Contains(d.applied, o) {
-			return fmt.Errorf("%s: flinklab needs a JobManager and a TaskManager, each in a pod of its own", o.Origin())
+			return fmt.Errorf("%s: flinklab needs a JobManager and a TaskManager, each in a pod of its own", o.Span())
 		}
 		o.MarkRole(role)
 		d.applied = append(d.applied, o)
@@ -218,9 +205,9 @@ func (d *deployment) applyAlso(isListed func(manifest.Object) bool, kinds ...str
 			first, d.hosts = append(first, o), append(d.hosts, o.Name)
 		case slices.Contains(d.applied, o) || isListed(o):
 		case o.Kind == "Secret":
-			d.passOver(o.Title(), o.Origin(), "is not applied: a variable from it gets a placeholder, and a volume is empty")
+			d.passOver(o.Title(), o.Span(), given.SecretNotApplied.Of())
 		default:
-			d.passOver(o.Title(), o.Origin(), "is not applied, since Flink's processes do not get their settings from it")
+			d.passOver(o.Title(), o.Span(), given.ObjectNotApplied.Of())
 		}
 	}
 	d.applied = append(first, d.applied...)
@@ -230,7 +217,7 @@ func (d *deployment) applyAlso(isListed func(manifest.Object) bool, kinds ...str
 func (b *builder) addObjects() error {
 	d := b.deployment
 	namespace := ""
-	b.brief.Objects = map[string]string{}
+	b.listed.Objects = map[string]given.Span{}
 	for _, o := range slices.Backward(d.applied) {
 		namespace = cmp.Or(namespace, o.Namespace())
 	}
@@ -239,7 +226,7 @@ func (b *builder) addObjects() error {
 		if err != nil {
 			return err
 		}
-		b.setup.Deployment.Objects, b.brief.Objects[o.Title()] = append(b.setup.Deployment.Objects, text), o.Origin()
+		b.setup.Deployment.Objects, b.listed.Objects[o.Title()] = append(b.setup.Deployment.Objects, text), o.Span()
 	}
 	return nil
 }

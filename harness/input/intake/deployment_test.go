@@ -11,6 +11,7 @@ import (
 
 	"flinklab/harness/input/intake"
 	"flinklab/harness/model/experiment"
+	"flinklab/reports"
 )
 
 func withFiles(names ...string) intake.Request { return intake.Request{Files: names} }
@@ -54,7 +55,7 @@ func TestComposeValuesKeepTheirLines(t *testing.T) {
 		b, err := buildWith(t, "", withFiles("compose.yaml", "more.yaml"), engine{"flink:1.19": nil})
 		require.NoError(t, err, name)
 		assert.ElementsMatch(t, []string{
-			"file heartbeat.timeout=1 min config.yaml:2",
+			"file heartbeat.timeout=1 min conf/config.yaml:2",
 			"properties jobmanager.rpc.address=jm compose.yaml:5",
 			"not-tested properties state.checkpoints.dir=s3://lake/checkpoints compose.yaml:7",
 			"properties parallelism.default=5 compose.yaml:8",
@@ -184,7 +185,7 @@ func TestAFlinkDeploymentsFieldsCompeteWithOptions(t *testing.T) {
 	b, err := buildWith(t, "", withFiles("d.yaml"), engine{"example/orders:1": {"/opt/flink/usrlib/orders.jar"}})
 	require.NoError(t, err)
 	assert.False(t, b.Setup.Job().Scripted, "the jar in the user's own image runs")
-	assert.Empty(t, b.ImageNotRun)
+	assert.Empty(t, reports.Word(b.ImageNotRun))
 }
 
 func TestBadFilesNameTheirLine(t *testing.T) {

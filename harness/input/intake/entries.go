@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"flinklab/harness/analysis/explain"
 	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/standin"
-	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 )
 
@@ -17,8 +16,8 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-func (f file) input(key, text string, line int) explain.Input {
-	return explain.Input{Value: experiment.Value{Layer: f.layer, Key: key, Text: text, Origin: f.at(line)}}
+func (f file) input(key, text string, line int) given.Value {
+	return given.Value{Layer: f.layer, Key: key, Text: text, Span: f.at(line)}
 }
 
 // addIgnoredLines lists the lines that are no settings, and the settings that only Flink found.
@@ -36,15 +35,24 @@ func (b *builder) addIgnoredLines(f file, parsed conffile.File) {
 			b.give(input)
 			continue
 		}
-		input.Inferred = f.folder.Refused
-		b.listWithReason(input, explain.IgnoredLine, "Flink does not take this line for a setting: "+line.Reason, "")
+		b.list(input, given.Remark{Effect: given.NoSetting, Reason: whyIgnored(line), Inferred: f.folder.Refused || f.folder.Guessed})
 	}
 	for _, key := range slices.Sorted(maps.Keys(unplaced)) {
 		// A mark before a comment or a blank gives a key that nobody meant.
 		if !strings.HasPrefix(key, byteOrderMark) {
-			b.give(explain.Input{Value: experiment.Value{Layer: f.layer, Key: key, Text: unplaced[key], Origin: f.label}})
+			b.give(given.Value{Layer: f.layer, Key: key, Text: unplaced[key], Span: f.span()})
 		}
 	}
+}
+
+func whyIgnored(line conffile.Ignored) given.Reason {
+	code := map[conffile.Fault]given.Code{
+		conffile.Malformed: given.MalformedLine, conffile.NotYAML: given.NotYAML, conffile.NoValue: given.NoValue, conffile.MarkInKey: given.MarkInKey,
+	}[line.Fault]
+	if line.Detail == "" {
+		return code.Of()
+	}
+	return code.Of(line.Detail)
 }
 
 // keyIn is what a line that is no setting seems to have meant for its key.
@@ -62,7 +70,7 @@ func (b *builder) admitEntry(f file, entry conffile.Entry, times int) (value str
 	read, isSetting := f.folder.Entries[entry.Key]
 	switch {
 	case !isSetting && !f.folder.Refused:
-		b.listWithReason(input, explain.IgnoredLine, "Flink does not take this line for a setting", "")
+		b.list(input, given.Remark{Effect: given.NoSetting, Reason: given.IgnoredLine.Of()})
 		return entry.Value, true
 	case isSetting && times == 1 && isNumber(strings.ReplaceAll(read, ".", "")):
 		input.Text = read // To YAML, 1.20 is the number 1.2.

@@ -9,34 +9,40 @@ import (
 	"slices"
 	"strings"
 
-	"flinklab/harness/analysis/explain"
 	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/workload"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/release"
 	"flinklab/harness/model/setting"
-	"flinklab/harness/run/ask"
 )
 
 // file is one of the user's configuration files.
 type file struct {
-	layer       setting.Layer
-	path, label string
-	content     []byte
+	layer  setting.Layer
+	path   string
+	source *given.Source
 	// name is the one under which Flink gets the file, and folder is what Flink makes of the folder that holds it.
 	name   string
-	folder ask.Folder
+	folder conffile.Folder
 	// within is the text of a manifest or a Compose file that holds it, if one does.
 	within *workload.Text
 }
 
-func (f file) at(line int) string {
+// span is the file as a whole.
+func (f file) span() given.Span {
 	if f.within == nil {
-		return fmt.Sprintf("%s:%d", f.label, line)
+		return f.source.Whole()
 	}
-	lines := strings.Split(string(f.content), "\n")
-	start, _, _ := strings.Cut(strings.TrimSpace(lines[min(line, len(lines))-1]), ":")
-	return f.within.OriginOf(line-1, start)
+	return f.within.Span()
+}
+
+func (f file) at(line int) given.Span {
+	if f.within == nil {
+		return f.source.Line(line)
+	}
+	start, _, _ := strings.Cut(strings.TrimSpace(f.source.LineText(line)), ":")
+	return f.within.SpanOf(line-1, start)
 }
 
 func (s *Submission) readConf() error {
@@ -44,7 +50,7 @@ func (s *Submission) readConf() error {
 	if client == "" && s.deployment == nil {
 		client = s.confOf(s.job)
 		if client != "" {
-			s.assume("The configuration is that in %s; --conf names another.", client)
+			s.assume(given.ConfFound, client)
 		}
 	}
 	cluster := s.request.ClusterConf
@@ -54,13 +60,7 @@ func (s *Submission) readConf() error {
 	if cluster == "" {
 		return s.readSide(setting.File, client)
 	}
-	if err := cmp.Or(s.readSide(setting.ClientFile, client), s.readSide(setting.ClusterFile, cluster)); err != nil {
-		return err
-	}
-	for i, f := range s.files {
-		s.files[i].label = filepath.Base(filepath.Dir(f.path)) + "/" + f.label
-	}
-	return nil
+	return cmp.Or(s.readSide(setting.ClientFile, client), s.readSide(setting.ClusterFile, cluster))
 }
 
 // confOf is the folder that a command would read, if it is on this machine.
@@ -87,15 +87,15 @@ func (s *Submission) readSide(layer setting.Layer, path string) error {
 		return err
 	}
 	for _, path := range paths {
-		f := file{layer: layer, path: s.renamed(path), label: filepath.Base(path)}
-		f.content, err = s.readSource(path, conffile.MaxSize)
+		f := file{layer: layer, path: s.renamed(path)}
+		f.source, err = s.open(path, conffile.MaxSize)
 		if err != nil {
 			return err
 		}
-		if kind := conffile.Foreign(f.content); kind != "" {
+		if kind := conffile.Foreign(f.source.Content); kind != "" {
 			return fmt.Errorf("%s is %s, and not a configuration file of Flink's; give it with -f", path, kind)
 		}
-		if _, err = conffile.Parse(f.content, conffile.SyntaxOf(path)); err != nil {
+		if _, err = conffile.Parse(f.source.Content, conffile.SyntaxOf(path)); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		s.files = append(s.files, f)
@@ -104,11 +104,11 @@ func (s *Submission) readSide(layer setting.Layer, path string) error {
 }
 
 // folder is the configuration folder of one side, as Flink gets it.
-func (s *Submission) folder(side setting.Layer) ask.Files {
-	files := ask.Files{}
+func (s *Submission) folder(side setting.Layer) conffile.Files {
+	files := conffile.Files{}
 	for _, f := range s.files {
 		if f.layer == side || f.layer == setting.File {
-			files[f.name] = f.content
+			files[f.name] = f.source.Content
 		}
 	}
 	return files
@@ -118,7 +118,7 @@ func (s *Submission) askFolders(r release.Release) (err error) {
 	for i, f := range s.files {
 		s.files[i].name = nameFor(filepath.Base(f.path), r)
 		if s.files[i].name != filepath.Base(f.path) {
-			s.assume("%s is given to Flink as %s.", f.path, s.files[i].name)
+			s.assume(given.ConfRenamed, f.path, s.files[i].name)
 		}
 	}
 	for i, f := range s.files {
@@ -135,11 +135,16 @@ func nameFor(name string, r release.Release) string {
 	if name == conffile.LegacyName || name == conffile.StandardName {
 		return name
 	}
-	meant := map[conffile.Syntax]string{conffile.Legacy: conffile.LegacyName, conffile.Standard: conffile.StandardName}[conffile.SyntaxOf(name)]
+	meant := usualName(name)
 	if !slices.Contains(r.ConfFiles(), meant) {
 		return r.ConfFile()
 	}
 	return meant
+}
+
+// usualName is the name that Flink has for files of this one's syntax.
+func usualName(path string) string {
+	return map[conffile.Syntax]string{conffile.Legacy: conffile.LegacyName, conffile.Standard: conffile.StandardName}[conffile.SyntaxOf(path)]
 }
 
 // addFiles gives Flink the user's files, and the release's own to a side that has none.
@@ -153,7 +158,7 @@ func (b *builder) addFiles() error {
 	}
 	for _, f := range b.files {
 		if f.layer != setting.File && !slices.Contains(sides, f.layer) {
-			b.assume("%s is left out: mode %s has no layer %s.", f.path, b.Mode, f.layer)
+			b.assume(given.FileWithoutLayer, f.path, b.Mode, f.layer)
 		} else if err := b.addFile(f); err != nil {
 			return fmt.Errorf("%s: %w", f.path, err)
 		}
@@ -164,7 +169,7 @@ func (b *builder) addFiles() error {
 	if len(bare) == 0 {
 		return nil
 	}
-	b.assume("No configuration file of yours was found, so the release's own is used; --conf names yours.")
+	b.assume(given.StockConf)
 	name := b.flink.Release.ConfFile()
 	stock, err := conffile.Append(nil, conffile.SyntaxOf(name), b.flink.Stock)
 	for _, side := range bare {
@@ -182,18 +187,17 @@ func (b *builder) addStock(origin string) {
 
 func (b *builder) addFile(f file) error {
 	syntax := conffile.SyntaxOf(f.name)
-	parsed, err := conffile.Parse(f.content, syntax)
+	parsed, err := conffile.Parse(f.source.Content, syntax)
 	if err != nil {
 		return err
 	}
 	if f.folder.Read != f.name {
-		reads := "reads only " + b.flink.Release.ConfFile()
+		why := given.ReadsOtherName.Of(b.flink.Release.Version, b.flink.Release.ConfFile())
 		if f.folder.Read != "" {
-			reads = "reads " + f.folder.Read + " alone from this folder"
+			why = given.ReadsOtherFile.Of(b.flink.Release.Version, f.folder.Read)
 		}
-		b.listWithReason(explain.Input{Value: experiment.Value{Layer: f.layer, Origin: f.label}}, explain.IgnoredFile,
-			fmt.Sprintf("Flink %s %s, so nothing in this file reaches it", b.flink.Release.Version, reads), "")
-		b.setup.Files = append(b.setup.Files, experiment.File{Layer: f.layer, Name: f.name, Text: string(f.content)})
+		b.list(given.Value{Layer: f.layer, Span: f.span()}, given.Remark{Effect: given.FileNotRead, Reason: why, Inferred: f.folder.Guessed})
+		b.setup.Files = append(b.setup.Files, experiment.File{Layer: f.layer, Name: f.name, Text: string(f.source.Content)})
 		return nil
 	}
 	b.addIgnoredLines(f, parsed)
@@ -201,7 +205,7 @@ func (b *builder) addFile(f file) error {
 	for _, entry := range parsed.Entries {
 		times[entry.Key]++
 	}
-	text, err := conffile.Edit(f.content, syntax, func(entry conffile.Entry) (string, bool) {
+	text, err := conffile.Edit(f.source.Content, syntax, func(entry conffile.Entry) (string, bool) {
 		if inMap[entry.Key] {
 			return entry.Value, true
 		}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"flinklab/harness/codec/conffile"
+	"flinklab/harness/model/given"
 )
 
 // allocationRule matches the settings of YARN's that decide the size of a container.
@@ -36,7 +37,7 @@ func (s *Submission) readHadoopConf() error {
 	case dir == "":
 		dir = s.variable("HADOOP_CONF_DIR").text
 		if dir == "" || !isFile(filepath.Join(dir, "yarn-site.xml")) {
-			s.assume("YARN has its default allocation rules, with no limit on a container; --hadoop-conf gives yours.")
+			s.assume(given.DefaultAllocation)
 			return nil
 		}
 	}
@@ -57,7 +58,7 @@ func (s *Submission) readHadoopConf() error {
 		return fmt.Errorf("--hadoop-conf %s holds neither yarn-site.xml nor capacity-scheduler.xml", dir)
 	}
 	if scheduler := all["yarn.resourcemanager.scheduler.class"]; scheduler != "" && !strings.HasSuffix(scheduler, "CapacityScheduler") {
-		s.assume("YARN runs the capacity scheduler, where yours runs %s, which may round containers otherwise.", scheduler)
+		s.assume(given.OtherScheduler, scheduler)
 	}
 	s.site = maps.Clone(defaultMaximum)
 	for key, value := range all {
@@ -73,7 +74,7 @@ func (s *Submission) readHadoopConf() error {
 		}
 		rules = append(rules, rule)
 	}
-	s.assume("Of %s only YARN's allocation rules are used: %s.", dir, strings.Join(rules, ", "))
+	s.assume(given.OwnAllocation, dir, strings.Join(rules, ", "))
 	return nil
 }
 

@@ -10,7 +10,8 @@ import (
 
 	"flinklab/harness/input/workload"
 	"flinklab/harness/model/experiment"
-	"flinklab/harness/provision/dist"
+	"flinklab/harness/model/given"
+	"flinklab/harness/model/release"
 )
 
 // Images answers questions about the engine's images. None is ever pulled for it.
@@ -44,7 +45,7 @@ func (s *Submission) RunsImage() bool {
 // ChooseFlink sets Flink for a submission that has containers: their image, if that is at hand, or else the release that it holds.
 func (s *Submission) ChooseFlink(engine Images) error {
 	standIn, isImage := strings.CutPrefix(strings.TrimSpace(s.request.Flink), imagePrefix)
-	canRun := engine.CanRun() && s.request.WhyNoImage == ""
+	canRun := engine.CanRun() && !s.request.NoImage
 	s.podsHaveImage = isImage && canRun
 	d := s.deployment
 	if d == nil {
@@ -100,9 +101,9 @@ func (s *Submission) takeStatedVersion() error {
 			s.Flink, stated = series, field
 		}
 	}
-	if version, err := semver.NewVersion(s.Flink); err == nil && version.LessThan(dist.Oldest()) {
+	if version, err := semver.NewVersion(s.Flink); err == nil && version.LessThan(release.Oldest) {
 		return fmt.Errorf("%s: this is Flink %s, and flinklab runs %s and newer; with --flink %[3]s it explains the same file on that release",
-			stated.Origin(), s.Flink, strings.TrimSuffix(dist.Oldest().String(), ".0"))
+			stated.Span(), s.Flink, strings.TrimSuffix(release.Oldest.String(), ".0"))
 	}
 	return nil
 }
@@ -111,22 +112,21 @@ func (s *Submission) takeStatedVersion() error {
 func (b *builder) addImageCaveat() {
 	i := b.deployment.images
 	named := cmp.Or(i.named[experiment.JobManager].Value(), "of the pods")
-	remedy := "flinklab pulls no image: docker pull gets it, or --flink image:NAME stands in."
+	remedy := given.PullImage
 	switch used := i.used[experiment.JobManager]; {
 	case used == named:
 		return
 	case used != "":
-		b.brief.ImageNotRun = fmt.Sprintf("The image %s stands in for the image %s, so what the files or the entrypoint of that one would change is not tested.", used, named)
+		b.listed.ImageNotRun = given.OtherImage.Of(used, named)
 		return
-	case b.request.WhyNoImage != "":
-		remedy = b.request.WhyNoImage
+	case b.request.NoImage:
+		remedy = given.ImageOnBothSides
 	case !i.CanRun():
-		remedy = "Only the runtime docker starts an image."
+		remedy = given.NeedsDocker
 	case b.request.Flink != "":
-		remedy = "With --flink image:NAME, or without --flink if the engine has yours, an image runs."
+		remedy = given.NameImage
 	}
-	b.brief.ImageNotRun = fmt.Sprintf("The image %s was not run, so the scripts of Flink %s stand in, and whatever depends on its entrypoint or its files is not tested. %s",
-		named, b.flink.Label, remedy)
+	b.listed.ImageNotRun = given.ImageNotRun.Of(named, b.flink.Label, remedy.Of())
 }
 
 // imageHas reports whether the image that a role starts from has a file.

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"flinklab/harness/model/given"
 )
 
 // findFlink takes the user's own installation, where an input points at one that is there.
@@ -27,7 +29,7 @@ func (s *Submission) findFlink() error {
 	for _, c := range clues {
 		if home, err := filepath.Abs(c.home); err == nil && isFlinkHome(home) {
 			s.Flink = home
-			s.assume("The Flink is the installation in %s, which %s points at; --flink names another.", home, c.source)
+			s.assume(given.FlinkFound, home, c.source)
 			return nil
 		}
 	}

@@ -1,19 +1,18 @@
-// Package intake turns a user's files, script and command line into one case, and into the brief that explains it later.
+// Package intake turns a user's files, script and command line into one case, and into the given values that explain it later.
 // It runs none of them. What Flink makes of a file, a command line or SQL is asked of the classes of the release.
 package intake
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 
-	"flinklab/harness/analysis/explain"
 	"flinklab/harness/input/cmdline"
+	"flinklab/harness/input/patch"
 	"flinklab/harness/input/script"
 	"flinklab/harness/model/experiment"
-	"flinklab/harness/run/ask"
+	"flinklab/harness/model/given"
 )
 
 // Request names a user's inputs.
@@ -36,14 +35,14 @@ type Request struct {
 	TestJob     bool     // stands in for the user's, though that is at hand
 	Mode        experiment.Mode
 	Flink       string
-	// WhyNoImage is a sentence. If it is set, the release's scripts stand in even for an image that is at hand.
-	WhyNoImage string
+	// NoImage lets the release's scripts stand in even for an image that is at hand, since the other side of a comparison has none.
+	NoImage bool
 	// Leftover is where a .yarn-properties file may lie.
 	Leftover string
 	// Environment is the caller's own, as NAME=VALUE.
 	Environment []string
-	// Edited takes the place of some of the user's files, by their absolute paths. It is for trying a fix.
-	Edited map[string]Edited
+	// Edited takes the place of some of the user's files, by their paths in spans. It is for trying a fix.
+	Edited map[string]patch.Edited
 }
 
 // Submission is a request, read and checked as far as that can be done without a Flink.
@@ -53,13 +52,13 @@ type Submission struct {
 	// Mode is set by Case.
 	Mode experiment.Mode
 
-	request  Request
-	sources  map[string][]byte
-	labelled map[string]string // the path of the first file with each name
-	classes  *ask.Classes
-	job      command
-	cluster  []command // that start the session
-	unused   []command // that start a cluster which the job does not go to
+	request Request
+	sources map[string]*given.Source // by their paths in spans
+	sourced []*given.Source
+	classes Classes
+	job     command
+	cluster []command // that start the session
+	unused  []command // that start a cluster which the job does not go to
 	// leftover means that the cluster commands stand for a session that has ended.
 	leftover    bool
 	target      string // that the command line needs, for a mode that only --mode names
@@ -69,9 +68,9 @@ type Submission struct {
 	files       []file
 	sql         []sqlFile
 	site        map[string]string
-	assumptions []string
+	assumptions []given.Reason
 	// foreignOptions are those of the job's command that are for another platform.
-	foreignOptions []explain.Input
+	foreignOptions []given.Input
 	// containers are those of a script that are not started here.
 	containers  []script.Container
 	scriptWords map[*yaml.Node]script.Word
@@ -80,25 +79,25 @@ type Submission struct {
 	podsHaveImage bool
 	// jobInContainer means that the job's jar is in the image, or in a mount. MissingJar names one that is nowhere.
 	jobInContainer bool
-	missingJar     string
+	missingJar     given.Reason
 	// unknownProperties is a part of a container's variables that could hold any setting.
 	unknownProperties word
 	// A Python job either runs, or there is a reason why not.
 	runsPythonJob bool
-	whyNoPython   string
+	whyNoPython   given.Reason
 }
 
 // Read reads a request, and refuses what can be refused without a Flink. Every error is the user's to fix.
 func Read(request Request) (*Submission, error) {
-	s := &Submission{request: request, sources: map[string][]byte{}}
-	readCommands := s.readCommands
-	if len(request.Files) > 0 {
-		readCommands = s.readDeployment
-	}
-	if err := run(readCommands, s.findFlink, s.readPython, s.readConf, s.readSQL, s.readIncludes, s.checkEarly); err != nil {
+	s := newSubmission(request)
+	if err := run(s.readCommands, s.findFlink, s.readPython, s.readConf, s.readSQL, s.readIncludes, s.checkEarly); err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+func newSubmission(request Request) *Submission {
+	return &Submission{request: request, sources: map[string]*given.Source{}}
 }
 
 func run(steps ...func() error) error {
@@ -123,8 +122,8 @@ func (s *Submission) checkEarly() error {
 	return skimmed.readHadoopConf()
 }
 
-func (s *Submission) assume(format string, args ...any) {
-	s.assumptions = append(s.assumptions, fmt.Sprintf(format, args...))
+func (s *Submission) assume(code given.Code, args ...any) {
+	s.assumptions = append(s.assumptions, code.Of(args...))
 }
 
 // variable is what the job's command gets for an environment variable, if that is known.
@@ -139,39 +138,10 @@ func (s *Submission) variableOf(c command, name string) word {
 	}
 	for _, pair := range s.request.Environment {
 		if value, found := strings.CutPrefix(pair, name+"="); found {
-			return word{text: value, origin: "$" + name}
+			return word{text: value, span: given.Named("$" + name)}
 		}
 	}
 	return word{}
-}
-
-// builder makes the case and the brief side by side.
-type builder struct {
-	*Submission
-	flink Flink
-	setup experiment.Setup
-	brief explain.Brief
-	// variables holds what the sandbox gets for each variable, by its name, value and origin.
-	variables map[[3]string]string
-	templates []template
-	// unseenConf is where a configuration is mounted that is not at hand.
-	unseenConf string
-}
-
-func (b *builder) assume(format string, args ...any) {
-	b.brief.Assumptions = append(b.brief.Assumptions, fmt.Sprintf(format, args...))
-}
-
-// give lists a setting that Flink gets as the user wrote it.
-func (b *builder) give(input explain.Input) {
-	input.Inline = true
-	b.brief.Inputs, b.setup.Values = append(b.brief.Inputs, input), append(b.setup.Values, input.Value)
-}
-
-// listWithReason lists a setting that the run does not judge, with the finding that it gets instead.
-func (b *builder) listWithReason(input explain.Input, kind, reason, advice string) {
-	input.Kind, input.Reason, input.Advice = kind, reason, advice
-	b.brief.Inputs = append(b.brief.Inputs, input)
 }
 
 func (s *Submission) runsTestJob() bool {

@@ -13,10 +13,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"flinklab/harness/analysis/explain"
+	"flinklab/harness/analysis/rules"
 	"flinklab/harness/input/intake"
+	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 	"flinklab/harness/run/cluster"
+	"flinklab/reports"
 )
 
 type files map[string]string
@@ -38,7 +42,7 @@ func (f files) lay(t *testing.T) {
 
 type built struct {
 	experiment.Case
-	explain.Brief
+	given.UserInputs
 	flink  string
 	inputs []string // "layer key=value origin", after the kind if it has one
 }
@@ -72,16 +76,35 @@ func buildWith(t *testing.T, version string, request intake.Request, images engi
 		return built{}, err
 	}
 	b := built{flink: submission.Flink}
-	b.Case, b.Brief, err = submission.Case(realFlink(t, cmp.Or(version, usualRelease), submission.Needs()))
+	flink := realFlink(t, cmp.Or(version, usualRelease), submission)
+	b.Case, b.UserInputs, err = submission.Case(flink)
+	b.Watches = explain.Watches(&rules.Facts{UserInputs: b.UserInputs, Setup: b.Setup, Flink: verdict.Artefact{Catalogue: flink.Catalogue}})
 	for _, input := range b.Inputs {
-		b.inputs = append(b.inputs, strings.TrimSpace(input.Kind+" "+string(input.Layer)+" "+input.Key+"="+input.Text+" "+input.Origin))
+		b.inputs = append(b.inputs, strings.TrimSpace(kindOf(input)+" "+string(input.Layer)+" "+input.Key+"="+input.Text+" "+input.Origin()))
 	}
 	return b, err
 }
 
+// kindOf is the kind of finding that a withheld input gets.
+func kindOf(input given.Input) string {
+	return map[given.Effect]string{
+		given.Untested: "not-tested", given.SetAside: "not-tested", given.MayBeTheJobs: "not-tested", given.NoSetting: "ignored-line", given.FileNotRead: "ignored-file",
+		given.NoOption: "unknown-key", given.NotPassedOn: "dropped", given.AfterJar: "after-jar", given.AfterLastJob: "too-late", given.OtherCluster: "wrong-side",
+		given.WillRefuse: "refused",
+	}[input.Withheld().Effect]
+}
+
+func reasonOf(input given.Input) string { return reports.Word(input.Withheld().Reason) }
+
 func typed(line string) intake.Request { return intake.Request{Args: strings.Fields(line)} }
 
-func (b built) assumed() string { return strings.Join(b.Assumptions, "\n") }
+func (b built) assumed() string {
+	var all strings.Builder
+	for _, assumption := range b.Assumptions {
+		all.WriteString(reports.Word(assumption) + "\n")
+	}
+	return all.String()
+}
 
 func TestCommandLines(t *testing.T) {
 	files{"here.jar": ""}.lay(t)
@@ -133,7 +156,7 @@ func TestFilesKeepTheirBytes(t *testing.T) {
 	b := build(t, "", intake.Request{Conf: "conf"})
 	assert.Equal(t, []experiment.File{{Layer: setting.File, Name: "flink-conf.yaml", Text: strings.Replace(text, "far.invalid", "localhost", 1)}}, b.Setup.Files)
 	assert.Equal(t, []string{
-		"ignored-line file heartbeat.timeout= flink-conf.yaml:3", "file parallelism.default=2 flink-conf.yaml:2", "not-tested file rest.address=far.invalid flink-conf.yaml:4",
+		"ignored-line file heartbeat.timeout= conf/flink-conf.yaml:3", "file parallelism.default=2 conf/flink-conf.yaml:2", "not-tested file rest.address=far.invalid conf/flink-conf.yaml:4",
 	}, b.inputs)
 	assert.Equal(t, []experiment.Watch{{Key: "heartbeat.timeout"}, {Key: "parallelism.default"}}, b.Watches)
 }
@@ -154,7 +177,7 @@ flink run -p 9 other.jar
 `}.lay(t)
 	_, err := intake.Read(intake.Request{Script: "jobs/submit.sh"})
 	require.ErrorContains(t, err, "--command N")
-	require.ErrorContains(t, err, "2  submit.sh:5  flink run -p 9 other.jar")
+	require.ErrorContains(t, err, "2  jobs/submit.sh:5  flink run -p 9 other.jar")
 
 	b := build(t, "", intake.Request{Script: "jobs/submit.sh", Command: 1})
 	assert.EqualValues(t, "yarn-session", b.Setup.Mode)
@@ -162,8 +185,8 @@ flink run -p 9 other.jar
 	assert.Equal(t, "here.jar", filepath.Base(b.Setup.User.Jar))
 	assert.Equal(t, []string{"FLINK_ENV_JAVA_OPTS=-Xss2m -javaagent:/opt/a.jar", "STAGE=prod"}, b.Setup.User.Env)
 	assert.Subset(t, b.inputs, []string{
-		"flag parallelism.default=3 submit.sh:1", "not-tested cli pipeline.name=$(date) submit.sh:4",
-		"session taskmanager.numberOfTaskSlots=6 submit.sh:3", "env env.java.opts.all=-Xss2m -javaagent:/opt/a.jar submit.sh:2",
+		"flag parallelism.default=3 jobs/submit.sh:1", "not-tested cli pipeline.name=$(date) jobs/submit.sh:4",
+		"session taskmanager.numberOfTaskSlots=6 jobs/submit.sh:3", "env env.java.opts.all=-Xss2m -javaagent:/opt/a.jar jobs/submit.sh:2",
 	})
 	assert.Contains(t, b.assumed(), "--var MORE=VALUE")
 
@@ -181,7 +204,7 @@ func TestTheUsersInstallation(t *testing.T) {
 	} {
 		b := build(t, "", request)
 		assert.Equal(t, home, b.flink)
-		assert.Equal(t, []string{"file parallelism.default=7 config.yaml:1"}, b.inputs)
+		assert.Equal(t, []string{"file parallelism.default=7 f/conf/config.yaml:1"}, b.inputs)
 	}
 	assert.Equal(t, "2.3.0", build(t, "", intake.Request{Conf: "f/conf", Flink: "2.3.0"}).flink)
 
@@ -202,7 +225,7 @@ func TestTheJobThatStandsIn(t *testing.T) {
 		b := build(t, "", request)
 		assert.Equal(t, job, b.Setup.TestJob, line)
 		assert.Len(t, b.Setup.ToGive(setting.Code), 1)
-		assert.Contains(t, b.JobNotRun, "x.jar is not at hand")
+		assert.Contains(t, reports.Word(b.JobNotRun), "x.jar is not at hand")
 	}
 }
 

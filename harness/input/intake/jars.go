@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"flinklab/harness/input/cmdline"
+	"flinklab/harness/model/given"
 )
 
 // findJars finds the user's jar, if it is at hand, and the libraries.
@@ -30,7 +31,7 @@ func (s *Submission) findJars() error {
 	}
 	for _, class := range slices.Concat(s.job.Values("c"), s.job.Values("j")) {
 		if w := s.job.words[class.Arg]; s.jar != "" && w.unknown != "" && class.Text == s.job.Class {
-			return fmt.Errorf("%s: the job's class is not known: %s; %s", w.origin, w.unknown, w.supply())
+			return w.isNeededAs("the job's class")
 		}
 	}
 	switch {
@@ -70,7 +71,7 @@ func (s *Submission) findLibs() error {
 			if _, err := os.Stat(lib); err == nil {
 				named = append(named, lib)
 			} else {
-				s.assume("%s is not at hand, and is left out; --lib gives a copy.", value.Text)
+				s.assume(given.LibMissing, value.Text)
 			}
 		}
 	}

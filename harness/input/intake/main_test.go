@@ -24,13 +24,14 @@ func TestMain(m *testing.M) {
 	sandbox.Init()
 	code := m.Run()
 	for _, flink := range flinks {
-		_ = flink.Classes.Close()
+		_ = flink.Classes.(*ask.Classes).Close()
 	}
 	os.Exit(code)
 }
 
-func realFlink(t *testing.T, version string, needs ask.Needs) intake.Flink {
+func realFlink(t *testing.T, version string, submission *intake.Submission) intake.Flink {
 	t.Helper()
+	needs := ask.Needs{Modes: submission.PlatformModes(), SQLClient: submission.UsesSQLClient()}
 	name := fmt.Sprint(version, needs)
 	if flink, started := flinks[name]; started {
 		return flink

@@ -9,6 +9,7 @@ import (
 	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 )
 
@@ -23,11 +24,11 @@ func modeOf(target string) (experiment.Mode, bool) {
 
 // chooseMode starts the cluster that Flink says it would aim at.
 func (s *Submission) chooseMode() error {
-	target, origin := s.sqlTarget()
+	target, span := s.sqlTarget()
 	if target == "" {
-		target, origin = s.job.Target, s.originOfTarget()
+		target, span = s.job.Target, s.spanOfTarget()
 	}
-	if err := s.takeTarget(target, origin); err != nil {
+	if err := s.takeTarget(target, span); err != nil {
 		return err
 	}
 	if err := s.findSession(); err != nil {
@@ -52,7 +53,7 @@ func (s *Submission) chooseModeEarly() error {
 	targets = slices.Compact(targets)
 	isPlain := len(targets) == 1 && s.job.Has("t")
 	if isPlain || s.job.Program == cmdline.StandaloneJob || s.job.Action == "gateway" {
-		if err := s.takeTarget(cmp.Or(targets...), s.job.origin); err != nil {
+		if err := s.takeTarget(cmp.Or(targets...), s.job.span); err != nil {
 			return err
 		}
 	}
@@ -68,40 +69,40 @@ func (s *Submission) chooseModeEarly() error {
 	return s.keepUsedClusters()
 }
 
-// originOfTarget is the line of the client's file that names the target which Flink chose, or else the command.
-func (s *Submission) originOfTarget() string {
-	origin := s.job.origin
+// spanOfTarget is the line of the client's file that names the target which Flink chose, or else the command.
+func (s *Submission) spanOfTarget() given.Span {
+	span := s.job.span
 	for _, f := range s.files {
 		if f.layer == setting.ClusterFile || f.name != f.folder.Read || s.job.Sets(cmdline.KeyTarget) {
 			continue
 		}
-		parsed, _ := conffile.Parse(f.content, conffile.SyntaxOf(f.name)) // Its error is reported when the file is added.
+		parsed, _ := conffile.Parse(f.source.Content, conffile.SyntaxOf(f.name)) // Its error is reported when the file is added.
 		for _, entry := range parsed.Entries {
 			if entry.Key == cmdline.KeyTarget && entry.Value == s.job.Target {
-				origin = f.at(entry.Line)
+				span = f.at(entry.Line)
 			}
 		}
 	}
-	return origin
+	return span
 }
 
 // takeTarget sets the mode, if the program, the target or --mode names one.
-func (s *Submission) takeTarget(target, origin string) error {
+func (s *Submission) takeTarget(target string, span given.Span) error {
 	asked := s.request.Mode
 	named, known := modeOf(target)
 	ofProgram := experiment.ModesWhere(func(spec experiment.ModeSpec) bool {
 		return !spec.HasClient() && spec.JobScript == string(s.job.Program)
 	})
 	if len(ofProgram) > 0 {
-		named, known, target, origin = ofProgram[0], true, "", s.job.origin
+		named, known, target, span = ofProgram[0], true, "", s.job.span
 	}
 	switch {
 	case target == "local" || s.job.Action == "gateway":
-		return fmt.Errorf("%s: this command submits to no cluster; explain runs the modes %s", cmp.Or(origin, s.job.origin), modeNames(experiment.Modes))
+		return fmt.Errorf("%s: this command submits to no cluster; explain runs the modes %s", cmp.Or(span, s.job.span), modeNames(experiment.Modes))
 	case known && asked != named && s.deployment != nil:
-		return fmt.Errorf("%s: this submits to %s, and not to the cluster that the containers start", origin, named)
+		return fmt.Errorf("%s: this submits to %s, and not to the cluster that the containers start", span, named)
 	case known && asked != "" && asked != named:
-		return fmt.Errorf("--mode %s contradicts %s, which asks for %s", asked, origin, named)
+		return fmt.Errorf("--mode %s contradicts %s, which asks for %s", asked, span, named)
 	case known:
 		s.Mode = named
 	case asked != "" && !asked.Spec().HasClient() && !s.job.assumed:
@@ -110,11 +111,11 @@ func (s *Submission) takeTarget(target, origin string) error {
 		s.Mode = asked
 		if spec := asked.Spec(); spec.HasClient() && !spec.Session {
 			s.target = spec.Target
-			s.assume("The target %s is added to the command, for --mode.", spec.Target)
+			s.assume(given.TargetAdded, spec.Target)
 		}
 	case target == "" && s.job.Action == "run-application":
 		applications := experiment.ModesWhere(func(spec experiment.ModeSpec) bool { return spec.HasClient() && spec.MainIn == experiment.JobManager })
-		return fmt.Errorf("%s: run-application names no target that is known; give --mode %s", s.job.origin, modeNames(applications))
+		return fmt.Errorf("%s: run-application names no target that is known; give --mode %s", s.job.span, modeNames(applications))
 	}
 	return nil
 }

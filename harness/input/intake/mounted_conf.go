@@ -11,11 +11,9 @@ import (
 	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/manifest"
 	"flinklab/harness/input/workload"
-	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
-	"flinklab/harness/provision/kit"
-	"flinklab/harness/run/ask"
 )
 
 // mountedConf is a configuration file, and the containers that have it.
@@ -62,7 +60,7 @@ func (b *builder) addMountedConfs() error {
 	}
 	for _, conf := range append(confs, elsewhere...) {
 		if err := b.addMountedConf(conf); err != nil {
-			return fmt.Errorf("%s: %w", conf.label, err)
+			return fmt.Errorf("%s: %w", conf.span(), err)
 		}
 	}
 	if hasImagesOwn {
@@ -72,7 +70,7 @@ func (b *builder) addMountedConfs() error {
 }
 
 func (p *process) confDir() string {
-	return cmp.Or(p.Variable("FLINK_CONF_DIR"), cmp.Or(p.Variable("FLINK_HOME"), kit.FlinkHome)+"/conf")
+	return cmp.Or(p.Variable("FLINK_CONF_DIR"), cmp.Or(p.Variable("FLINK_HOME"), experiment.FlinkHome)+"/conf")
 }
 
 var confNames = []string{conffile.LegacyName, conffile.StandardName}
@@ -89,8 +87,8 @@ func (b *builder) confsOf(p *process, folder string) (found []*mountedConf, err 
 		if text, isWritten := mount.Files[inVolume]; isWritten && text.File != nil {
 			found = append(found, writtenConf(name, text, p))
 		} else if host := p.HostPath(inside); isFile(host) {
-			conf := &mountedConf{file: file{layer: setting.File, name: name, path: host, label: b.labelOf(host)}, users: []*process{p}}
-			if conf.content, err = b.readSource(host, conffile.MaxSize); err != nil {
+			conf := &mountedConf{file: file{layer: setting.File, name: name, path: host}, users: []*process{p}}
+			if conf.source, err = b.open(host, conffile.MaxSize); err != nil {
 				return nil, err
 			}
 			conf.replace = append(conf.replace, func(text string) {
@@ -105,8 +103,11 @@ func (b *builder) confsOf(p *process, folder string) (found []*mountedConf, err 
 
 // writtenConf is a file whose text stands in a manifest or a Compose file.
 func writtenConf(name string, text workload.Text, user *process) *mountedConf {
-	f := file{layer: setting.File, name: name, path: text.Origin(), label: text.Origin(), content: []byte(text.Value()), within: &text}
-	return &mountedConf{file: f, users: []*process{user}, replace: []func(string){text.Set}}
+	return &mountedConf{file: fileIn(text, name), users: []*process{user}, replace: []func(string){text.Set}}
+}
+
+func fileIn(text workload.Text, name string) file {
+	return file{layer: setting.File, name: name, path: text.Span().String(), source: given.Text(name, []byte(text.Value())), within: &text}
 }
 
 // confsElsewhere finds the other configuration files that the containers mount, or that their init containers may.
@@ -137,7 +138,7 @@ func (b *builder) confsElsewhere(taken []*mountedConf) (elsewhere []*mountedConf
 		if slices.ContainsFunc(append(taken, elsewhere...), func(other *mountedConf) bool { return other.path == conf.path }) {
 			continue
 		}
-		if conf.folder, err = b.classes.Folder(ask.Files{conf.name: conf.content}); err != nil {
+		if conf.folder, err = b.classes.Folder(conffile.Files{conf.name: conf.source.Content}); err != nil {
 			return nil, err
 		}
 		if !slices.ContainsFunc(slices.Collect(maps.Keys(conf.folder.Entries)), b.flink.Catalogue.Has) {
@@ -158,24 +159,24 @@ func (b *builder) mountGivenConf(p *process) (mounted bool) {
 		if f.layer == setting.File || f.layer == side {
 			host, _ := filepath.Abs(f.path) // It has been read.
 			mount := experiment.Mount{Volume: string(p.role) + " " + host, Host: host, Target: path.Join(p.confDir(), f.name)}
-			p.Mounts, mounted = append(p.Mounts, workload.Mount{Mount: mount, Origin: f.label}), true
-			b.assume("The container %s mounts no configuration file, so it is given %s in place of its image's.", p.Name, f.path)
+			p.Mounts, mounted = append(p.Mounts, workload.Mount{Mount: mount, Span: f.span()}), true
+			b.assume(given.ConfForImage, p.Name, f.path)
 		}
 	}
 	return mounted
 }
 
 // askMountedFolder asks Flink which file it reads. The image's own lies beside those that are mounted one by one.
-func (b *builder) askMountedFolder(p *process, found []*mountedConf) (ask.Folder, error) {
-	files := ask.Files{}
+func (b *builder) askMountedFolder(p *process, found []*mountedConf) (conffile.Folder, error) {
+	files := conffile.Files{}
 	if whole, _ := p.MountOf(p.confDir()); whole < 0 {
 		files[b.flink.Release.ConfFile()] = []byte("rest.port: 8081\n") // Only its name counts here.
 	}
 	for _, conf := range found {
-		files[conf.name] = conf.content
+		files[conf.name] = conf.source.Content
 	}
 	if len(found) == 0 {
-		return ask.Folder{}, nil
+		return conffile.Folder{}, nil
 	}
 	return b.classes.Folder(files)
 }
@@ -184,35 +185,34 @@ func (b *builder) askMountedFolder(p *process, found []*mountedConf) (ask.Folder
 var writtenByEntrypoint = []string{"jobmanager.rpc.address", "blob.server.port", "query.server.port"}
 
 func (b *builder) addMountedConf(conf *mountedConf) error {
-	first, job := len(b.brief.Inputs), b.job
-	b.job = conf.users[0].call // Paths in the file are those of its container.
-	err := b.addFile(conf.file)
-	if b.job = job; err != nil {
-		return err
-	}
-	if conf.folder.Refused && conf.folder.Read == conf.name {
-		input := conf.input("", "", max(conf.folder.Line, 1))
-		b.listWithReason(input, verdict.Refused, "Flink cannot load this file, since it is not valid YAML of keys and values, or has a key twice", "")
-	}
-	last := len(b.setup.Files) - 1
-	for _, replace := range conf.replace {
-		replace(b.setup.Files[last].Text)
-	}
-	b.setup.Files = b.setup.Files[:last]
-	for i := first; i < len(b.brief.Inputs); i++ {
-		input := &b.brief.Inputs[i]
-		input.To = b.processesIn(conf.users...)
-		switch edits := slices.IndexFunc(conf.users, (*process).mayEditFiles); {
-		case input.Kind != "":
-		case conf.isElsewhere:
-			input.Kind, input.Reason = verdict.NotTested, "is in a file that is not mounted where Flink reads its configuration, and a copy of it is not followed"
-		case edits >= 0:
-			input.Kind, input.Reason = verdict.NotTested, "may be changed by the command at "+conf.users[edits].Origin+", which was not run"
-		case !b.deployment.images.areUsed() && slices.Contains(writtenByEntrypoint, input.Key):
-			input.Kind, input.Reason = verdict.NotTested, "may be replaced by the image's entrypoint, which was not run"
+	add := func() error {
+		job := b.job
+		b.job = conf.users[0].call // Paths in the file are those of its container.
+		err := b.addFile(conf.file)
+		if b.job = job; err != nil {
+			return err
 		}
+		if conf.folder.Refused && conf.folder.Read == conf.name {
+			b.list(conf.input("", "", max(conf.folder.Line, 1)), given.Remark{Effect: given.WillRefuse, Reason: given.Unloadable.Of()})
+		}
+		last := len(b.setup.Files) - 1
+		for _, replace := range conf.replace {
+			replace(b.setup.Files[last].Text)
+		}
+		b.setup.Files = b.setup.Files[:last]
+		return nil
 	}
-	return nil
+	return b.listFor(b.processesIn(conf.users...), add, func(input given.Input) given.Remark {
+		switch edits := slices.IndexFunc(conf.users, (*process).mayEditFiles); {
+		case conf.isElsewhere:
+			return untested(given.ConfElsewhere.Of())
+		case edits >= 0:
+			return untested(given.CommandMayEdit.Of(conf.users[edits].Span))
+		case !b.deployment.images.areUsed() && slices.Contains(writtenByEntrypoint, input.Key):
+			return untested(given.EntrypointMayReplace.Of())
+		}
+		return given.Remark{}
+	})
 }
 
 // processesIn lists the processes that run in some containers. A client that has none of its own runs in the JobManager's.

@@ -1,25 +1,19 @@
 package intake
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"flinklab/harness/analysis/explain"
 	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/manifest"
 	"flinklab/harness/input/podtemplate"
 	"flinklab/harness/input/workload"
-	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
-	"flinklab/harness/provision/kit"
-	"flinklab/harness/run/ask"
-	"flinklab/harness/run/cluster"
 )
 
 // defaultsConfigMap is where the operator's chart keeps its default configuration.
@@ -36,7 +30,7 @@ func (s *Submission) takeResources(objects manifest.Objects) error {
 	}
 	var list strings.Builder
 	for i, choice := range choices {
-		fmt.Fprintf(&list, "\n  %d  %s  %s", i+1, choice[len(choice)-1].Origin(), choice[len(choice)-1].Title())
+		fmt.Fprintf(&list, "\n  %d  %s  %s", i+1, choice[len(choice)-1].Span(), choice[len(choice)-1].Title())
 	}
 	switch n := s.request.Command; {
 	case n < 0 || n > len(choices):
@@ -59,10 +53,10 @@ func jobsAmong(objects manifest.Objects) (jobs []manifest.Objects, err error) {
 		name := job.Text("spec", "deploymentName")
 		session, found := objects.Find(manifest.FlinkDeployment, name.Value(), job)
 		if !found {
-			return nil, fmt.Errorf("%s: the session of %s is not among the files; add its %s with another -f", job.Origin(), job.Title(), manifest.FlinkDeployment)
+			return nil, fmt.Errorf("%s: the session of %s is not among the files; add its %s with another -f", job.Span(), job.Title(), manifest.FlinkDeployment)
 		}
 		if session.Has("spec", "job") {
-			return nil, fmt.Errorf("%s: %s has a job of its own, so it is no session", job.Origin(), session.Title())
+			return nil, fmt.Errorf("%s: %s has a job of its own, so it is no session", job.Span(), session.Title())
 		}
 		jobs = append(jobs, manifest.Objects{session, job})
 	}
@@ -78,12 +72,12 @@ func jobsAmong(objects manifest.Objects) (jobs []manifest.Objects, err error) {
 func (s *Submission) findJobOfResource() error {
 	d := s.deployment
 	uri := d.resources[len(d.resources)-1].Text("spec", "job", "jarURI").Value()
-	inside, isLocal := strings.CutPrefix(uri, cluster.InImage)
+	inside, isLocal := strings.CutPrefix(uri, experiment.InImage)
 	isUsersOwn := d.images.used[experiment.JobManager] == d.images.named[experiment.JobManager].Value()
-	mayRun := isLocal && !s.Mode.Spec().Session && s.jar == "" && !s.request.TestJob && len(s.request.Code) == 0 && (isUsersOwn || !isUnder(inside, kit.FlinkHome+"/opt"))
+	mayRun := isLocal && !s.Mode.Spec().Session && s.jar == "" && !s.request.TestJob && len(s.request.Code) == 0 && (isUsersOwn || !isUnder(inside, experiment.FlinkHome+"/opt"))
 	s.jobInContainer = mayRun && d.imageHas(experiment.JobManager, inside)
 	if uri != "" {
-		s.missingJar = "The jar of spec.job.jarURI"
+		s.missingJar = given.JarOfResource.Of()
 	}
 	return nil
 }
@@ -98,16 +92,16 @@ func (b *builder) addResources() error {
 		b.setup.Deployment.Containers[role] = experiment.Container{Image: d.images.used[role]}
 	}
 	if len(d.resources) == 1 && b.Mode.Spec().Session {
-		b.assume("The session has no %s, so one with no settings submits the job.", manifest.FlinkSessionJob)
+		b.assume(given.NoSessionJob)
 	}
 	for _, o := range d.resources {
 		spec := o.Spec()
 		for _, value := range spec.Config {
-			b.addResourceValue(value, explain.Input{Value: experiment.Value{Layer: setting.ManifestConfig, Text: value.Text.Value()}})
+			b.addResourceValue(value, given.Value{Layer: setting.ManifestConfig, Key: value.Key, Span: value.Span, Text: value.Text.Value()})
 		}
 		for _, value := range spec.Values {
 			field, _ := manifest.FieldFor(value.Key)
-			b.addResourceValue(value, explain.Input{Value: experiment.Value{Layer: setting.Manifest, Text: field.Normalise(value.Text.Value())}, Spelling: value.Path})
+			b.addResourceValue(value, given.Value{Layer: setting.Manifest, Key: value.Key, Span: value.Span, Text: field.Normalise(value.Text.Value()), Spelling: value.Path})
 		}
 		for _, name := range slices.Sorted(maps.Keys(spec.Templates)) {
 			b.addTemplateFields(template{name: name}, o.File, podtemplate.Read(name, spec.Templates[name]))
@@ -123,13 +117,9 @@ func isOperatorsKey(key string) bool {
 	return strings.HasPrefix(key, "kubernetes.operator.") || strings.HasPrefix(key, "job.autoscaler.")
 }
 
-const operatorsOwn = "is an option of the operator itself, and flinklab does not watch what the operator does with it"
-
-func (b *builder) addResourceValue(value manifest.Value, input explain.Input) {
-	input.Key, input.Origin = value.Key, value.Origin
+func (b *builder) addResourceValue(value manifest.Value, input given.Value) {
 	if isOperatorsKey(input.Key) {
-		input.Partial = true
-		b.listWithReason(input, verdict.NotTested, operatorsOwn, "")
+		b.list(input, setAside(given.OperatorsOption.Of()))
 		return
 	}
 	// In a Standalone cluster this key only sizes the pod, and Flink counts its cores without it.
@@ -145,25 +135,25 @@ func (b *builder) addResourceValue(value manifest.Value, input explain.Input) {
 }
 
 func (b *builder) addOtherField(value manifest.Value) {
-	reason := "is given to the operator, and not compared with what it makes of it"
+	reason := given.OperatorsField.Of()
 	series := fmt.Sprintf("v%d_%d", b.flink.Release.Version.Major(), b.flink.Release.Version.Minor())
 	switch path, text := value.Path, value.Text.Value(); {
 	case path == "spec.flinkVersion" && text != series && flinkVersion.MatchString(text):
 		value.Text.Set(series)
-		reason = "is replaced by " + series + ", which is the Flink that runs"
+		reason = given.VersionReplaced.Of(series)
 	case path == "spec.job.state" && text == "suspended":
 		value.Text.Set("running")
-		reason = "is replaced by running, since a suspended job shows nothing"
+		reason = given.StateReplaced.Of()
 	case path == "spec.job.jarURI" && !b.jobInContainer, slices.Contains([]string{"spec.job.entryClass", "spec.job.args"}, path) && b.runsTestJob():
-		reason = "is replaced, for the jar that stands in"
+		reason = given.JarReplaced.Of()
 	case path == "spec.taskManager.replicas":
-		reason += "; the operator may work out the parallelism from it"
+		reason = given.OperatorsReplicas.Of()
 	case value.Text.Node.Tag == "!!null":
-		reason = "has no value"
+		reason = given.EmptyField.Of()
 	case path == "spec.logConfiguration":
-		reason = "is given to the operator, but Flink's processes log as the release's own files say"
+		reason = given.OperatorsLogging.Of()
 	}
-	b.deployment.passOver(value.Path, value.Origin, reason)
+	b.deployment.passOver(value.Path, value.Span, reason)
 }
 
 // addOperatorDefaults takes them from --conf, or else from the chart's ConfigMap.
@@ -172,36 +162,27 @@ func (b *builder) addOperatorDefaults() error {
 	if at := slices.IndexFunc(d.objects, func(o manifest.Object) bool { return o.Kind == manifest.ConfigMap && o.Name == defaultsConfigMap }); at >= 0 && len(files) == 0 {
 		for _, name := range []string{conffile.LegacyName, conffile.StandardName} {
 			if text := d.objects[at].Text("data", name); text.Node != nil {
-				files = append(files, file{path: name, label: text.Origin(), content: []byte(text.Value()), within: &text})
+				files = append(files, fileIn(text, name))
 			}
 		}
 	}
 	if len(files) == 0 {
-		b.assume("The operator has no defaults of yours; --conf, or its ConfigMap %s among the files, gives them.", defaultsConfigMap)
+		b.assume(given.NoOperatorDefaults, defaultsConfigMap)
 		return nil
 	}
 	for _, other := range files[1:] {
-		d.passOver(filepath.Base(other.path), other.label, "is not given to the operator, which gets one file of defaults")
+		d.passOver(other.name, other.span(), given.FurtherDefaults.Of())
 	}
 	// The operator's own Flink reads the file, and that is not the release under test. So the file's entries are taken as they stand.
 	f := files[0]
-	f.layer, f.name = setting.OperatorDefaults, map[conffile.Syntax]string{conffile.Legacy: conffile.LegacyName, conffile.Standard: conffile.StandardName}[conffile.SyntaxOf(f.path)]
-	parsed, err := conffile.Parse(f.content, conffile.SyntaxOf(f.name))
-	if err != nil {
-		return fmt.Errorf("%s: %w", f.label, err)
+	if f.layer = setting.OperatorDefaults; f.within == nil {
+		f.name = usualName(f.path)
 	}
-	f.folder = ask.Folder{Read: f.name, Entries: map[string]string{}}
-	for _, entry := range parsed.Entries {
-		f.folder.Entries[entry.Key] = entry.Value
-	}
-	first := len(b.brief.Inputs)
-	err = b.addFile(f)
-	for i := first; i < len(b.brief.Inputs); i++ {
-		input := &b.brief.Inputs[i]
-		input.Inferred = input.Inferred || input.Kind == explain.IgnoredLine
+	f.folder = conffile.Guess(conffile.Files{f.name: f.source.Content}, f.name)
+	return b.listFor(nil, func() error { return b.addFile(f) }, func(input given.Input) given.Remark {
 		if isOperatorsKey(input.Key) {
-			input.Kind, input.Reason, input.Partial = verdict.NotTested, cmp.Or(input.Reason, operatorsOwn), true
+			return setAside(given.OperatorsOption.Of())
 		}
-	}
-	return err
+		return given.Remark{}
+	})
 }

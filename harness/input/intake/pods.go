@@ -4,19 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
-	"flinklab/harness/analysis/explain"
 	"flinklab/harness/codec/conffile"
 	"flinklab/harness/codec/yamlnode"
 	"flinklab/harness/input/podtemplate"
 	"flinklab/harness/input/standin"
 	"flinklab/harness/input/workload"
-	"flinklab/harness/judge/evidence"
-	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 )
 
@@ -27,7 +24,7 @@ type template struct {
 }
 
 // findTemplate notes the template that a setting names.
-func (b *builder) findTemplate(c command, input explain.Input) {
+func (b *builder) findTemplate(c command, input given.Value) {
 	host, found := c.locate(input.Text)
 	if at := b.copies.includedAs(input.Text); !found && at >= 0 {
 		host = b.copies.included[at]
@@ -50,12 +47,12 @@ func (b *builder) addPods() error {
 		return nil
 	}
 	if b.setup.Deployment.FromImage {
-		b.assume("The pods start from %s, whatever image they name. No limit is enforced.", b.request.Flink)
+		b.assume(given.PodsFromImage, b.request.Flink)
 	} else {
-		b.assume("The pods run Flink %s without their image, so what its entrypoint or its files would change is not tested. No limit is enforced.", b.flink.Label)
+		b.assume(given.PodsWithoutImage, b.flink.Label)
 	}
 	if jar := b.job.Jar; spec.MainRunsInImage() && jar.Arg >= 0 && !strings.HasPrefix(jar.Text, "local:") {
-		b.assume("The jar is given to Flink as one in the image, with local://; whether your JobManager can fetch %s is not tested.", jar.Text)
+		b.assume(given.JarInImage, jar.Text)
 	}
 	for _, t := range b.templates {
 		if t.host == "" {
@@ -72,25 +69,25 @@ func (b *builder) addPods() error {
 }
 
 func (b *builder) addTemplate(t template) error {
-	content, err := b.readSource(t.host, conffile.MaxSize)
+	source, err := b.open(t.host, conffile.MaxSize)
 	if err != nil {
 		return err
 	}
-	if len(content) > conffile.MaxSize {
+	if len(source.Content) > conffile.MaxSize {
 		return fmt.Errorf("a pod template may have at most %d bytes", conffile.MaxSize)
 	}
-	parsed, err := podtemplate.Parse(t.name, string(content))
+	parsed, err := podtemplate.Parse(t.name, string(source.Content))
 	if err != nil {
 		return err
 	}
-	b.setup.Files = append(b.setup.Files, experiment.File{Layer: setting.PodTemplate, Name: t.name, Text: string(content)})
-	b.addTemplateFields(t, workload.NewFile(t.host, path.Base(t.host), content), parsed)
+	b.setup.Files = append(b.setup.Files, experiment.File{Layer: setting.PodTemplate, Name: t.name, Text: string(source.Content)})
+	b.addTemplateFields(t, workload.NewFile(source), parsed)
 	return nil
 }
 
 func (b *builder) addTemplateFields(t template, in *workload.File, parsed podtemplate.Template) {
-	inputOf := func(field podtemplate.Field) explain.Input {
-		return explain.Input{Value: experiment.Value{Layer: setting.PodTemplate, Key: field.Key, Text: field.Text, Origin: in.At(field.Line)}}
+	inputOf := func(field podtemplate.Field) given.Value {
+		return given.Value{Layer: setting.PodTemplate, Key: field.Key, Text: field.Text, Span: in.Line(field.Line)}
 	}
 	for i, field := range parsed.Fields {
 		if place, _ := podtemplate.PlaceOf(field.Key); place.Kind == podtemplate.Variable && standin.IsForEntrypoint(place.Name) {
@@ -98,36 +95,34 @@ func (b *builder) addTemplateFields(t template, in *workload.File, parsed podtem
 				b.addVariable(b.job, workload.Variable{Name: place.Name, Text: workload.Text{File: in, Node: yamlnode.Child(field.Node, "value")}}, nil)
 			}
 		} else if standIn, outside := standin.On(b.Mode.Spec().Platform, field.Key, field.Text); outside {
-			b.listWithReason(inputOf(field), verdict.NotTested, explain.StoodIn(standIn.Target), "")
+			b.list(inputOf(field), untested(given.PointsOutside.Of(standIn.Target)))
 		} else {
-			input := inputOf(field)
-			input.Advice = b.adviceIfReplaced(t, field.Key)
-			b.give(input)
+			b.give(inputOf(field), b.remarkIfReplaced(t, field.Key)...)
 		}
 	}
 	for _, field := range parsed.Others {
-		reason := "this field of the pod template is not compared with the pods; the evidence has them in " + evidence.Pods
+		reason := given.TemplateField
 		if yamlnode.Child(field.Node, "valueFrom", "secretKeyRef") != nil {
-			reason = "comes from a Secret, so a placeholder stands in"
+			reason = given.FromSecret
 		} else if strings.HasPrefix(field.Key, "spec.containers.") {
-			reason = "is a sidecar, and was not started: Flink runs only in the container named " + podtemplate.MainContainer
+			reason = given.Sidecar
 		}
-		b.listWithReason(inputOf(field), verdict.NotTested, reason, "")
+		b.list(inputOf(field), untested(reason.Of()))
 	}
 }
 
-// adviceIfReplaced is for a field of the shared template, where the process that it is meant for has a template of its own.
-func (b *builder) adviceIfReplaced(t template, key string) string {
+// remarkIfReplaced is for a field of the shared template, where the process that it is meant for has a template of its own.
+func (b *builder) remarkIfReplaced(t template, key string) []given.Remark {
 	place, _ := podtemplate.PlaceOf(key)
 	at := slices.IndexFunc(b.templates, func(own template) bool { return own.name == podtemplate.NameFor(place.Role) })
 	if t.name != podtemplate.SharedName || at < 0 {
-		return ""
+		return nil
 	}
-	return fmt.Sprintf("%s has %s in place of this template, and Flink does not merge the two", place.Role.Title(), path.Base(cmp.Or(b.templates[at].host, "another")))
+	return []given.Remark{{Effect: given.TemplateReplaced, Advice: given.OwnTemplate.Of(place.Role.Title(), given.FromHere(cmp.Or(b.templates[at].host, "another")))}}
 }
 
 // startsSessionNamed reports whether the user's own inputs start the session that this setting names.
-func (b *builder) startsSessionNamed(input explain.Input) bool {
+func (b *builder) startsSessionNamed(input given.Value) bool {
 	name := ""
 	if input.Layer == setting.File {
 		name = input.Text

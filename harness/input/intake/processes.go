@@ -13,8 +13,8 @@ import (
 	"flinklab/harness/input/standin"
 	"flinklab/harness/input/workload"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
-	"flinklab/harness/provision/kit"
 )
 
 // process is a container in which one of Flink's processes runs.
@@ -70,7 +70,7 @@ func (s *Submission) recognise(c workload.Container) (found []*process) {
 	for _, call := range calls {
 		each := p
 		each.role, each.call, each.isReplaced = rolesOfPrograms[call.Program], call, len(calls) > 1
-		each.call.origin, each.call.container = c.Origin, &each.Container
+		each.call.span, each.call.container = c.Span, &each.Container
 		if each.role != "" && each.call.skim() == nil && each.call.Action != "gateway" {
 			found = append(found, &each)
 		}
@@ -87,7 +87,7 @@ func (s *Submission) startsDaemon(c workload.Container) bool {
 func (s *Submission) takeCall(p *process, words []workload.Text, first int) {
 	program, isScript := cmdline.ProgramOf(words[first].Value())
 	if daemon := cmdline.ImageCommands[words[first].Value()]; daemon != "" {
-		program, p.prefix, p.call.words = daemon, first+1, []word{{text: foreground, origin: p.Origin}}
+		program, p.prefix, p.call.words = daemon, first+1, []word{{text: foreground, span: p.Span}}
 	} else if !isScript {
 		return
 	}
@@ -108,7 +108,7 @@ func (s *Submission) wordOf(text workload.Text) word {
 	if found, isScripts := s.scriptWords[text.Node]; isScripts {
 		return scriptWord(found)
 	}
-	return word{text: text.Value(), origin: text.Origin(), unknown: text.Unknown}
+	return word{text: text.Value(), span: text.Span(), unknown: text.Unknown}
 }
 
 var throughEntrypoint = regexp.MustCompile(`(?:\S*/)?docker-entrypoint\.sh\s+((?:jobmanager|taskmanager|standalone-job)\b)?`)
@@ -131,22 +131,22 @@ func (s *Submission) callsInShell(p *process, words []workload.Text) (calls []co
 		}
 		return ""
 	})
-	vars := map[string]string{"FLINK_HOME": kit.FlinkHome}
+	vars := map[string]string{"FLINK_HOME": experiment.FlinkHome}
 	for _, variable := range p.Env {
 		if variable.Unknown == "" {
 			vars[variable.Name] = variable.Value()
 		}
 	}
-	found, _ := script.Parse(p.Name, []byte(source), vars) // A text that is no script calls nothing.
+	found, _ := script.Parse(given.Text(p.Name, []byte(source)), vars) // A text that is no script calls nothing.
 	for _, each := range found.Commands {
 		c, err := s.scriptCommand(each)
 		if err != nil {
 			continue
 		}
-		c.env, c.dir, c.conditional, c.leftOut = nil, "", false, nil
+		c.env, c.dir, c.conditional, c.leftOut, c.path.found = nil, "", false, nil, script.Word{}
 		for i, arg := range each.Args {
 			name, _, _ := strings.Cut(c.words[i].text, "=")
-			c.words[i].origin = text.OriginOf(max(arg.Used.Line-1, 0), name)
+			c.words[i].span, c.words[i].found = text.SpanOf(max(arg.Used.Line-1, 0), name), script.Word{}
 		}
 		calls = append(calls, c)
 	}
@@ -166,7 +166,7 @@ func (p *process) guessByName(words []workload.Text) []command {
 	if name == nil || !mentionsFlink || len(words) > 0 && !runsScript {
 		return nil
 	}
-	return []command{{Command: cmdline.Command{Program: cmdline.ImageCommands[strings.ToLower(name[1])+"manager"]}, words: []word{{text: foreground, origin: p.Origin}}}}
+	return []command{{Command: cmdline.Command{Program: cmdline.ImageCommands[strings.ToLower(name[1])+"manager"]}, words: []word{{text: foreground, span: p.Span}}}}
 }
 
 // submitsNothing is true of an SQL client that only waits for someone to type.

@@ -6,16 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"flinklab/harness/analysis/explain"
 	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/standin"
 	"flinklab/harness/input/workload"
-	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 )
-
-const entrypointNotRun = "is for the image's entrypoint, which was not run"
 
 // addVariables lists the variables of the containers. One that several get from the same line is listed once.
 func (b *builder) addVariables() {
@@ -30,7 +27,7 @@ func (b *builder) addVariables() {
 		p := d.processes[role]
 		for _, variable := range p.Env {
 			at := slices.IndexFunc(all, func(other *shared) bool {
-				return other.Name == variable.Name && other.Value() == variable.Value() && other.Origin() == variable.Origin()
+				return other.Name == variable.Name && other.Value() == variable.Value() && other.Span() == variable.Span()
 			})
 			if at < 0 {
 				at, all = len(all), append(all, &shared{Variable: variable})
@@ -44,43 +41,43 @@ func (b *builder) addVariables() {
 			text.Set(value)
 		}
 	}
-	if b.unseenConf != "" {
-		b.leaveFilesUntested("may compete with the configuration that is mounted at "+b.unseenConf+", which is not at hand", "")
+	if b.unseenConf.Path != "" {
+		b.leaveFilesUntested(untested(given.RivalConfMissing.Of(b.unseenConf)))
 	}
 }
 
 // addVariable lists a container's variable, and gives the value that the container is to get.
 func (b *builder) addVariable(c command, variable workload.Variable, to []experiment.Role) (value string) {
-	first, w := len(b.brief.Inputs), b.wordOf(variable.Text)
-	defer func() {
-		for i := first; i < len(b.brief.Inputs); i++ {
-			b.brief.Inputs[i].To = to
-		}
-	}()
-	key := setting.KeyOfVariable(variable.Name)
+	b.readers = to
+	defer func() { b.readers = nil }()
+	w, key := b.wordOf(variable.Text), setting.KeyOfVariable(variable.Name)
 	switch {
 	case variable.Name == setting.PropertiesVariable:
 		return b.addProperties(c, variable.Text)
 	case key != "" && w.text+w.unknown != "":
-		input := explain.Input{Value: experiment.Value{Layer: setting.Env, Key: key, Text: w.text, Origin: w.origin}, Spelling: variable.Name}
+		input := given.Value{Layer: setting.Env, Key: key, Text: w.text, Span: w.span, Spelling: variable.Name}
 		value, _ = b.admitForContainer(c, input, w, standin.IsForEntrypoint(variable.Name))
 		return value
 	case w.unknown != "":
-		b.listUntested(workload.Field{Name: variable.Name, Origin: w.origin, Reason: "is not known, and gets a placeholder: " + w.unknown})
+		b.listUntested(workload.Field{Name: variable.Name, Span: w.span, Reason: given.UnknownVariable.Of(w.unknown)})
 		return w.withPlaceholders(w.text)
 	case standin.IsForEntrypoint(variable.Name) && !b.setup.Deployment.FromImage:
-		b.listUntested(workload.Field{Name: variable.Name, Origin: w.origin, Reason: entrypointNotRun})
+		b.listUntested(workload.Field{Name: variable.Name, Span: w.span, Reason: given.EntrypointNotRun.Of()})
 	default:
-		b.listUntested(workload.Field{Name: variable.Name, Origin: w.origin, Reason: "is given to the container, and stands for no option of Flink's"})
+		b.listUntested(workload.Field{Name: variable.Name, Span: w.span, Reason: given.PlainVariable.Of()})
 	}
 	return w.text
 }
 
 // admitForContainer is admit for a value that may be unknown, or meant for an entrypoint that does not run.
-func (b *builder) admitForContainer(c command, input explain.Input, w word, isForEntrypoint bool) (value string, keep bool) {
+func (b *builder) admitForContainer(c command, input given.Value, w word, isForEntrypoint bool) (value string, keep bool) {
 	switch {
 	case isForEntrypoint && !b.setup.Deployment.FromImage:
-		b.listWithReason(input, verdict.NotTested, entrypointNotRun, "")
+		remarks := []given.Remark{untested(given.EntrypointNotRun.Of())}
+		if w.unknown != "" {
+			remarks = append(remarks, untested(given.UnknownValue.Of(w.unknown)))
+		}
+		b.list(input, remarks...)
 		return input.Text, true
 	case w.unknown != "":
 		return b.admitUnknown(c, input, w)
@@ -100,7 +97,7 @@ func (b *builder) addProperties(c command, text workload.Text) string {
 		switch {
 		case line.unknown != "" && parts == nil:
 			lines[len(lines)-1] = ""
-			b.listUntested(workload.Field{Name: setting.PropertiesVariable, Origin: line.origin, Reason: "is not known: " + line.unknown})
+			b.listUntested(workload.Field{Name: setting.PropertiesVariable, Span: line.span, Reason: given.UnknownProperties.Of(line.unknown)})
 			b.unknownProperties = line
 		case bare == "" || strings.HasPrefix(bare, "#"):
 		// An undotted word before a colon may be the rest of a secret from the line above.
@@ -109,12 +106,12 @@ func (b *builder) addProperties(c command, text workload.Text) string {
 			if key, _, _ := strings.Cut(bare, "="); b.flink.Catalogue.Has(strings.TrimSpace(key)) {
 				name = strings.TrimSpace(key)
 			}
-			b.listUntested(workload.Field{Name: name, Origin: line.origin, Reason: `is on a line that is not written as "whole.key: value", so what becomes of it is not followed`})
+			b.listUntested(workload.Field{Name: name, Span: line.span, Reason: given.OddPropertyLine.Of()})
 		default:
-			input := explain.Input{Value: experiment.Value{Layer: setting.Properties, Key: parts[2], Text: parts[3], Origin: line.origin}}
+			input := given.Value{Layer: setting.Properties, Key: parts[2], Text: parts[3], Span: line.span}
 			b.listJoined(text, input)
 			if strings.Contains(input.Text, "#") && !b.setup.Deployment.FromImage && b.hasLegacyFile() {
-				b.listWithReason(input, verdict.NotTested, entrypointNotRun, "flink-conf.yaml takes what follows a # for a comment")
+				b.list(input, given.Remark{Effect: given.Untested, Reason: given.EntrypointNotRun.Of(), Advice: given.HashIsComment.Of()})
 			} else if value, keep := b.admitForContainer(c, input, line, true); !keep {
 				lines[len(lines)-1] = ""
 			} else if value != input.Text {
@@ -129,15 +126,15 @@ func (b *builder) addProperties(c command, text workload.Text) string {
 var keyInValue = regexp.MustCompile(`\s([a-z][\w-]*(?:\.[\w-]+)+):\s`)
 
 // listJoined lists the options that have become part of another's value, as all but the first do in a YAML block that starts with >.
-func (b *builder) listJoined(text workload.Text, first explain.Input) {
+func (b *builder) listJoined(text workload.Text, first given.Value) {
 	value, _, _ := strings.Cut(first.Text, "#")
 	for _, match := range keyInValue.FindAllStringSubmatch(value, -1) {
 		if key := match[1]; b.flink.Catalogue.Has(key) {
-			joined := explain.Input{Value: experiment.Value{Layer: setting.Properties, Key: key, Origin: first.Origin}}
+			joined := given.Value{Layer: setting.Properties, Key: key, Span: first.Span}
 			if _, isScripts := b.scriptWords[text.Node]; !isScripts {
-				joined.Origin = text.OriginOf(len(value), key+":")
+				joined.Span = text.SpanOf(len(value), key+":")
 			}
-			b.listWithReason(joined, explain.IgnoredLine, "the container gets this on one line with "+first.Key+", and so as a part of its value", "")
+			b.list(joined, given.Remark{Effect: given.NoSetting, Reason: given.JoinedLine.Of(first.Key)})
 		}
 	}
 }
@@ -157,29 +154,26 @@ func (b *builder) linesOf(text workload.Text) (lines []word) {
 	}
 	for i, line := range strings.Split(text.Value(), "\n") {
 		start, _, _ := strings.Cut(strings.TrimSpace(line), ":")
-		lines = append(lines, word{text: line, origin: text.OriginOf(i, start), unknown: text.Unknown})
+		lines = append(lines, word{text: line, span: text.SpanOf(i, start), unknown: text.Unknown})
 	}
 	return lines
 }
 
 // doubtFiles is called last. An unknown FLINK_PROPERTIES may replace any option of the configuration files.
 func (b *builder) doubtFiles() {
-	if unknown := b.unknownProperties; unknown.origin != "" {
-		advice := ""
+	if unknown := b.unknownProperties; unknown.span.Path != "" {
+		remark := untested(given.RivalProperties.Of(unknown.span))
 		if b.request.Script != "" {
-			advice = unknown.supply()
+			remark.Advice = unknown.supply()
 		}
-		b.leaveFilesUntested("may be replaced by "+setting.PropertiesVariable+" at "+unknown.origin+", which is not known", advice)
+		b.leaveFilesUntested(remark)
 	}
 }
 
-func (b *builder) leaveFilesUntested(reason, advice string) {
-	for i := range b.brief.Inputs {
-		input := &b.brief.Inputs[i]
-		if input.Kind == "" && (input.Layer.IsFile() || input.Layer == setting.Properties) && b.flink.Catalogue.Has(input.Key) {
-			input.Kind, input.Reason, input.Advice = verdict.NotTested, reason, advice
-		}
-	}
+func (b *builder) leaveFilesUntested(remark given.Remark) {
+	b.remarkOn(func(input given.Input) bool {
+		return (input.Layer.IsFile() || input.Layer == setting.Properties) && b.flink.Catalogue.Has(input.Key)
+	}, remark)
 }
 
 var (
@@ -190,10 +184,10 @@ var (
 )
 
 // standInInContainer is standInFor where a deployment has rules of its own. It reports false where it has none.
-func (b *builder) standInInContainer(input explain.Input) (standIn standin.Standin, reason string, decides bool) {
+func (b *builder) standInInContainer(input given.Value) (standIn standin.Standin, reason given.Reason, decides bool) {
 	d, platform := b.deployment, b.Mode.Spec().Platform
 	if d == nil {
-		return standIn, "", false
+		return standIn, reason, false
 	}
 	standIn.Value = input.Text
 	_, outside := standin.On(b.surroundings(), input.Key, input.Text)
@@ -201,13 +195,13 @@ func (b *builder) standInInContainer(input explain.Input) (standIn standin.Stand
 	switch {
 	case namesHost.MatchString(input.Key) && isOwnHost && !platform.Scheduled:
 		d.hosts = append(d.hosts, input.Text)
-		return standIn, "", true
-	case input.Key == "rest.port" && !input.Layer.Is("P0") && !outside && !platform.Scheduled, input.Key == cmp.Or(platform.SessionKey, "none"):
-		return standIn, "", true
+		return standIn, reason, true
+	case input.Key == "rest.port" && !input.Layer.IsCommandLine() && !outside && !platform.Scheduled, input.Key == cmp.Or(platform.SessionKey, "none"):
+		return standIn, reason, true
 	case !outside && filledInLater.MatchString(input.Text) && !input.Layer.IsFile() && !input.Layer.IsOfOperator():
-		return standIn, "names a variable that is filled in when the container starts, so its value cannot be followed", true
+		return standIn, given.FilledInAtStart.Of(), true
 	}
-	return standIn, "", false
+	return standIn, reason, false
 }
 
 // surroundings is the platform that the cluster can make use of. A Standalone cluster in pods has Kubernetes for its high availability.

@@ -11,6 +11,7 @@ import (
 
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/python"
+	"flinklab/harness/model/given"
 )
 
 const keyClientPython = "python.client.executable"
@@ -35,7 +36,7 @@ func (s *Submission) readPython() error {
 	}
 	if err == nil && s.Flink == "" && isFlinkHome(found.PyFlinkDir) {
 		s.Flink = found.PyFlinkDir
-		s.assume("The Flink is the one that came with PyFlink, in %s; --flink names another.", s.Flink)
+		s.assume(given.FlinkOfPython, s.Flink)
 	}
 	return nil
 }
@@ -83,7 +84,7 @@ func (b *builder) addPython(l *line) {
 		return
 	}
 	b.whyNoPython = b.choosePython()
-	if b.whyNoPython != "" {
+	if !b.whyNoPython.IsZero() {
 		return
 	}
 	b.runsPythonJob, b.setup.User.NamedInArgs = true, true
@@ -101,39 +102,38 @@ func (b *builder) addPython(l *line) {
 }
 
 // choosePython gives the reason, with its remedy, if the job cannot run.
-func (b *builder) choosePython() (whyNot string) {
-	const orCode = ", or --code KEY=VALUE what its code sets"
+func (b *builder) choosePython() (whyNot given.Reason) {
 	if len(b.request.Code) > 0 {
-		return "--code takes the place of the Python job's code; leave it out to run the job"
+		return given.CodeForPython.Of()
 	}
 	for _, script := range b.job.Values("py") {
 		if _, found := b.job.locate(script.Text); !found {
-			return script.Text + " is not at hand; name a copy of it with -py" + orCode
+			return given.ScriptMissing.Of(script.Text)
 		}
 	}
 	named := ""
-	for _, input := range b.brief.Inputs {
+	for _, input := range b.listed.Inputs {
 		switch {
 		case input.Key == keyClientPython:
 			named = input.Text
-		case input.Key == "python.files" && strings.Contains(input.Reason, notAtHand):
-			return "Some of the Python files " + input.Text + " are not at hand; --include gives copies of the same names" + orCode
+		case input.Key == "python.files" && input.Withheld().Reason.Code == given.FileMissing:
+			return given.PythonFilesMissing.Of(input.Text)
 		}
 	}
 	found, err := b.findPython(named)
 	if err != nil {
-		return fmt.Sprintf("The job needs a Python with PyFlink, and %s; --python names one%s", err, orCode)
+		return given.NoPython.Of(err)
 	}
 	series := fmt.Sprintf("%d.%d.", b.flink.Release.Version.Major(), b.flink.Release.Version.Minor())
 	if !b.flink.HasPyFlink && !strings.HasPrefix(found.PyFlinkVersion, series) {
-		return fmt.Sprintf("%s has PyFlink %s, which does not fit Flink %s; choose two that fit with --python and --flink", found.Name, found.PyFlinkVersion, b.flink.Release.Version)
+		return given.OtherPyFlink.Of(found.Name, found.PyFlinkVersion, b.flink.Release.Version)
 	}
 	if err := b.flink.TryPython(found.Python); err != nil {
-		return fmt.Sprintf("%s does not work in the sandbox (%s); on Linux use --runtime local, or name another with --python", found.Name, err)
+		return given.PythonFails.Of(found.Name, err)
 	}
-	b.assume("The job runs with %s, which has PyFlink %s; --python names another.", found.Name, found.PyFlinkVersion)
+	b.assume(given.PythonFound, found.Name, found.PyFlinkVersion)
 	b.setup.User.Python = &found.Python
-	return ""
+	return whyNot
 }
 
 // copyModules copies the Python files in a folder, and the folders that hold some.

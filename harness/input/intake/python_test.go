@@ -12,6 +12,7 @@ import (
 
 	"flinklab/harness/input/intake"
 	"flinklab/harness/model/experiment"
+	"flinklab/reports"
 )
 
 // layPython writes a job, and the files by which an interpreter and its virtual environment are known.
@@ -35,10 +36,10 @@ func buildPython(t *testing.T, request intake.Request, inSandbox error) built {
 	t.Helper()
 	submission, err := intake.Read(request)
 	require.NoError(t, err)
-	flink := realFlink(t, usualRelease, submission.Needs())
+	flink := realFlink(t, usualRelease, submission)
 	flink.TryPython = func(experiment.Python) error { return inSandbox }
 	var b built
-	b.Case, b.Brief, err = submission.Case(flink)
+	b.Case, b.UserInputs, err = submission.Case(flink)
 	require.NoError(t, err)
 	return b
 }
@@ -52,7 +53,7 @@ func TestAPythonJobIsGivenAsTyped(t *testing.T) {
 		typed("run " + job + " -pyclientexec venv/bin/python --in x"),
 	} {
 		b := buildPython(t, request, nil)
-		assert.Empty(t, b.JobNotRun)
+		assert.Empty(t, reports.Word(b.JobNotRun))
 		assert.False(t, b.Setup.Job().Scripted)
 		assert.Empty(t, b.Setup.User.Jar)
 		assert.Equal(t, strings.Fields(job), b.Setup.Args[:6])
@@ -77,7 +78,7 @@ func TestATestJobStandsInForAPythonJobThatCannotRun(t *testing.T) {
 	} {
 		layPython(t, c.pyFlink)
 		b := buildPython(t, typed("run --jarfile connector.jar "+c.line), c.inSandbox)
-		assert.Contains(t, b.JobNotRun, c.why)
+		assert.Contains(t, reports.Word(b.JobNotRun), c.why)
 		assert.True(t, b.Setup.Job().Scripted, c.line)
 		assert.NotContains(t, b.Setup.Args, "connector.jar")
 		assert.NoFileExists(t, "ran", "a program that the submission names is never run on the host")

@@ -1,6 +1,7 @@
 package intake_test
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,8 +30,8 @@ func (b built) copied(t *testing.T) (names []string) {
 func (b built) standIns() map[string]string {
 	all := map[string]string{}
 	for _, input := range b.Inputs {
-		if input.StandIn != "" {
-			all[input.Text] = input.StandIn
+		if input.HasStandIn() {
+			all[input.Text] = cmp.Or(input.Withheld().StandIn, "(left out)")
 		}
 	}
 	return all
@@ -117,7 +118,7 @@ func TestAPortIsTestedUnlessThePlatformChoosesIt(t *testing.T) {
 	files{"config.yaml": text}.lay(t)
 	for line, want := range map[string]string{"run x.jar": "", "run -m far.invalid:8081 x.jar": "not-tested", "run -t yarn-per-job x.jar": "not-tested"} {
 		b := build(t, "", intake.Request{Conf: ".", Args: strings.Fields(line)})
-		assert.Equal(t, want, b.Inputs[0].Kind, line)
+		assert.Equal(t, want, kindOf(b.Inputs[0]), line)
 		assert.Equal(t, text, b.Setup.Files[0].Text, line)
 	}
 }

@@ -8,12 +8,11 @@ import (
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/workload"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 )
 
-const furtherProcess = "is not started as a further "
-
 // takeContainers chooses one container for each role, and makes their calls the submission's commands.
-func (s *Submission) takeContainers(tool experiment.Tool, containers []workload.Container, origin string) error {
+func (s *Submission) takeContainers(tool experiment.Tool, containers []workload.Container, span given.Span) error {
 	d := &deployment{tool: tool, processes: map[experiment.Role]*process{}}
 	s.deployment = d
 	var seen, guessed, clients []*process
@@ -21,7 +20,7 @@ func (s *Submission) takeContainers(tool experiment.Tool, containers []workload.
 		d.hosts = append(d.hosts, c.Hosts...)
 		switch found := s.recognise(c); {
 		case len(found) == 0:
-			d.passOver(c.Name, c.Origin, "is not started, since it is not seen to start a JobManager or a TaskManager, or to submit a job")
+			d.passOver(c.Name, c.Span, given.NoFlinkContainer.Of())
 		case found[0].isGuessed:
 			guessed = append(guessed, found...)
 		default:
@@ -33,16 +32,16 @@ func (s *Submission) takeContainers(tool experiment.Tool, containers []workload.
 		case p.role == experiment.Client:
 			clients = append(clients, p)
 		case d.processes[p.role] != nil:
-			d.passOver(p.Name, p.Origin, furtherProcess+strings.TrimPrefix(p.role.Title(), "the ")+", so those settings are not tested")
+			d.passOver(p.Name, p.Span, given.FurtherContainer.Of(strings.TrimPrefix(p.role.Title(), "the ")))
 		case p.isGuessed:
-			s.assume("%s: %s is taken to start %s, by its name alone.", p.Origin, p.Name, p.role.Title())
+			s.assume(given.RoleByName, p.Span, p.Name, p.role.Title())
 			fallthrough
 		default:
 			d.processes[p.role] = p
 		}
 	}
 	if len(d.processes) == 0 {
-		return fmt.Errorf("%s: nothing here starts a JobManager or a TaskManager; flinklab looks for a command such as jobmanager, standalone-job or taskmanager", origin)
+		return fmt.Errorf("%s: nothing here starts a JobManager or a TaskManager; flinklab looks for a command such as jobmanager, standalone-job or taskmanager", span)
 	}
 	s.addMissingDaemon()
 	if err := s.chooseClient(clients); err != nil {
@@ -70,14 +69,14 @@ func (s *Submission) addMissingDaemon() {
 			continue
 		}
 		model := d.processes[other]
-		c := workload.Container{Name: string(role), Origin: model.Origin, Image: model.Image, BuiltFrom: model.BuiltFrom}
+		c := workload.Container{Name: string(role), Span: model.Span, Image: model.Image, BuiltFrom: model.BuiltFrom}
 		if model.call.Program == cmdline.StartCluster {
 			c = model.Container
-			model.call.Program, model.call.words = cmdline.JobManager, []word{{text: foreground, origin: model.Origin}}
+			model.call.Program, model.call.words = cmdline.JobManager, []word{{text: foreground, span: model.Span}}
 			model.isReplaced = true
 			_ = model.call.skim() // It has its action.
 		} else {
-			s.assume("No container starts %s, so one is started from the same image, with nothing set.", role.Title())
+			s.assume(given.DaemonAdded, role.Title())
 		}
 		c.Entrypoint, c.Command = nil, []workload.Text{workload.TextAt(model.Image.File, 1, string(role))}
 		d.processes[role] = s.recognise(c)[0]
@@ -92,19 +91,19 @@ func (s *Submission) chooseClient(clients []*process) (err error) {
 	var chosen *process
 	switch hasOwnCommand := len(s.request.Args) > 0 || s.job.Program != "" && !s.job.assumed; {
 	case jobManager.call.submitsJob() && hasOwnCommand:
-		return fmt.Errorf("%s: this container runs a job of its own, so no other command goes with it; --jar gives its jar", jobManager.Origin)
+		return fmt.Errorf("%s: this container runs a job of its own, so no other command goes with it; --jar gives its jar", jobManager.Span)
 	case jobManager.call.submitsJob():
 		s.job = jobManager.call
 	case len(s.request.Args) > 0:
 		s.job, err = s.typedCommand(s.request.Args)
-		s.assume("Your command is run in the JobManager's container, as with docker exec or kubectl exec, so it has that container's configuration.")
+		s.assume(given.RunsInJobManager)
 	case hasOwnCommand:
 	case len(submitting) > 0:
 		calls := make([]command, len(submitting))
 		for i, p := range submitting {
 			calls[i] = p.call
 			if len(p.call.words) > 0 {
-				calls[i].origin = p.call.words[0].origin
+				calls[i].span = p.call.words[0].span
 			}
 		}
 		var at int
@@ -117,14 +116,14 @@ func (s *Submission) chooseClient(clients []*process) (err error) {
 		if len(clients) > 0 {
 			chosen, where = clients[0], clients[0]
 		}
-		s.assume("Nothing submits a job, so one is submitted with no options from the container %s (%s), and has its configuration.", where.Name, where.Origin)
+		s.assume(given.NoClientContainer, where.Name, where.Span)
 	}
-	if chosen != nil && chosen.Origin != jobManager.Origin {
+	if chosen != nil && chosen.Span != jobManager.Span {
 		d.processes[experiment.Client] = chosen
 	}
 	for _, p := range clients {
 		if p != chosen {
-			d.passOver(p.Name, p.Origin, "submits a job that is not run, since another command submits the one that is explained")
+			d.passOver(p.Name, p.Span, given.OtherJobsContainer.Of())
 		}
 	}
 	return err

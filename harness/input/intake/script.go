@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/script"
 	"flinklab/harness/input/secret"
+	"flinklab/harness/model/given"
 )
 
 func (s *Submission) readScript() error {
@@ -28,9 +27,7 @@ func (s *Submission) readScript() error {
 	if err != nil {
 		return err
 	}
-	for _, assumption := range found.Assumptions {
-		s.assume("%s: %s.", originOf(assumption.Place), strings.TrimSuffix(assumption.Text, "."))
-	}
+	s.assumptions = append(s.assumptions, found.Assumptions...)
 	commands := make([]command, len(found.Commands))
 	problems := make([]error, len(commands))
 	for i, c := range found.Commands {
@@ -67,7 +64,7 @@ func (s *Submission) readScript() error {
 	}
 	s.job = commands[chosen]
 	if s.job.conditional {
-		s.assume("The command at %s is taken to run, though that depends on something unknown.", s.job.origin)
+		s.assume(given.CommandMayNotRun, s.job.span)
 	}
 	return errors.Join(err, problems[chosen], s.takeScriptsContainers(found, &found.Commands[chosen]))
 }
@@ -85,7 +82,7 @@ func (s *Submission) chooseCommand(commands []command) (int, error) {
 	for i, c := range commands {
 		if c.submitsJob() {
 			jobs = append(jobs, i)
-			fmt.Fprintf(&list, "\n  %d  %s  %s %.200s", len(jobs), c.origin, c.Program, strings.Join(secret.Command(texts(c.words)), " "))
+			fmt.Fprintf(&list, "\n  %d  %s  %s %.200s", len(jobs), c.span, c.Program, strings.Join(secret.Command(texts(c.words)), " "))
 		}
 	}
 	source := cmp.Or(s.request.Script, strings.Join(s.request.Files, " with "))
@@ -104,7 +101,7 @@ func (s *Submission) chooseCommand(commands []command) (int, error) {
 
 func (s *Submission) scriptCommand(found script.Command) (command, error) {
 	c := command{
-		Command: cmdline.Command{Program: found.Program}, origin: originOf(found.Place), path: scriptWord(found.Path),
+		Command: cmdline.Command{Program: found.Program}, span: found.Place, path: scriptWord(found.Path),
 		env: map[string]word{}, conditional: found.Conditional, removedLeftover: found.RemovedSessionFile, inScriptsContainer: found.Container != nil,
 	}
 	if found.Dir.Known() {
@@ -124,7 +121,7 @@ func (s *Submission) scriptCommand(found script.Command) (command, error) {
 }
 
 func scriptWord(found script.Word) word {
-	w := word{text: found.Text(), origin: originOf(found.Written())}
+	w := word{text: found.Text(), span: found.Written(), found: found}
 	if unknown := found.Unknown(); len(unknown) > 0 {
 		w.unknown, w.name = unknown[0].Unknown, unknown[0].Name
 		for _, part := range unknown {
@@ -132,8 +129,4 @@ func scriptWord(found script.Word) word {
 		}
 	}
 	return w
-}
-
-func originOf(place script.Place) string {
-	return fmt.Sprintf("%s:%d", path.Base(filepath.ToSlash(place.File)), place.Line)
 }

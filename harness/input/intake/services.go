@@ -3,7 +3,6 @@ package intake
 import (
 	"archive/zip"
 	"cmp"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -13,13 +12,11 @@ import (
 	"slices"
 	"strings"
 
-	"flinklab/harness/analysis/explain"
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/standin"
 	"flinklab/harness/input/workload"
-	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
-	"flinklab/harness/provision/kit"
+	"flinklab/harness/model/given"
 )
 
 // findJobInContainer decides whether the container brings the job's jar, in its image or in a mount.
@@ -36,18 +33,18 @@ func (s *Submission) findJobInContainer() error {
 	if job.Program != cmdline.StandaloneJob {
 		return nil
 	}
-	s.missingJar = "The jar of the job at " + job.origin
+	s.missingJar = given.JarOfContainer.Of(job.span)
 	named := d.images.named[role].Value()
 	isUsersOwn := d.images.used[role] == named && !officialImage.MatchString(named)
-	s.jobInContainer = isUsersOwn || mountsJob(*job.container, job.Class) || d.imageHas(role, kit.FlinkHome+"/usrlib")
+	s.jobInContainer = isUsersOwn || mountsJob(*job.container, job.Class) || d.imageHas(role, experiment.FlinkHome+"/usrlib")
 	return nil
 }
 
 // mountsJob reports whether a mounted jar on the class path has the job's class. Without a class, any jar in usrlib will do.
 func mountsJob(c workload.Container, class string) bool {
 	for _, mount := range c.Mounts {
-		inUserLib := isUnder(mount.Target, kit.FlinkHome+"/usrlib")
-		if mount.Host == "" || !inUserLib && !isUnder(mount.Target, kit.FlinkHome+"/lib") {
+		inUserLib := isUnder(mount.Target, experiment.FlinkHome+"/usrlib")
+		if mount.Host == "" || !inUserLib && !isUnder(mount.Target, experiment.FlinkHome+"/lib") {
 			continue
 		}
 		jars, _ := fs.Glob(os.DirFS(mount.Host), "*.jar") // the pattern is well-formed
@@ -72,14 +69,13 @@ func (c command) inContainer(name string) string {
 	if path.IsAbs(name) {
 		return name
 	}
-	return path.Join(cmp.Or(c.container.Dir, kit.FlinkHome), name)
+	return path.Join(cmp.Or(c.container.Dir, experiment.FlinkHome), name)
 }
 
 // addDeployment lists what the user's containers or resources give, in place of addFiles.
 func (b *builder) addDeployment() error {
 	d := b.deployment
 	b.setup.Deployment = experiment.Deployment{Tool: d.tool, FromImage: d.images.areUsed(), Containers: map[experiment.Role]experiment.Container{}}
-	b.addImageCaveat()
 	if d.tool == experiment.KubernetesOperator {
 		return b.addResources()
 	}
@@ -100,7 +96,9 @@ func (b *builder) finishDeployment() error {
 	for _, role := range d.roles() {
 		p := d.processes[role]
 		b.setup.Deployment.Containers[role] = b.containerOf(p)
-		b.listIgnored(p)
+		for _, field := range p.Ignored {
+			b.listUntested(field)
+		}
 	}
 	for _, field := range d.passedOver {
 		b.listUntested(field)
@@ -116,16 +114,9 @@ func (b *builder) finishDeployment() error {
 
 // listUntested lists something that is no setting, once.
 func (b *builder) listUntested(field workload.Field) {
-	input := explain.Input{Value: experiment.Value{Key: field.Name, Origin: field.Origin}, Spelling: explain.FieldSpelling, Partial: true}
-	if !slices.ContainsFunc(b.brief.Inputs, func(other explain.Input) bool { return other.Value == input.Value }) {
-		b.listWithReason(input, verdict.NotTested, field.Reason, "")
-	}
-}
-
-func (b *builder) listIgnored(p *process) {
-	for _, field := range p.Ignored {
-		field.Reason = cmp.Or(field.Reason, "is not acted on: one container of each kind runs, with no limit and no published port")
-		b.listUntested(field)
+	value := given.Value{Key: field.Name, Span: field.Span, Form: given.Field}
+	if !slices.ContainsFunc(b.listed.Inputs, func(other given.Input) bool { return other.Candidate() == value.Candidate() }) {
+		b.list(value, setAside(field.Reason))
 	}
 }
 
@@ -149,7 +140,7 @@ func (b *builder) decideCommand(p *process) {
 	isDetached := p.call.Action == "start" && p.role != experiment.Client
 	p.isReplaced = p.isReplaced || !d.images.areUsed() || !isThere || p.prefix < 0 && (needsArguments || isDetached)
 	if p.isReplaced {
-		b.assume("%s: of the command of %s, only its call of %s is run.", p.Origin, p.Name, p.call.Program)
+		b.assume(given.OnlyCallRuns, p.Span, p.Name, p.call.Program)
 	}
 }
 
@@ -176,7 +167,7 @@ func (b *builder) containerOf(p *process) experiment.Container {
 		c.Env = append(c.Env, variable.Name+"="+variable.Value())
 	}
 	for _, mount := range p.Mounts {
-		if isUnder(mount.Target, kit.FlinkHome+"/usrlib") && b.job.Program == cmdline.StandaloneJob && !b.jobInContainer {
+		if isUnder(mount.Target, experiment.FlinkHome+"/usrlib") && b.job.Program == cmdline.StandaloneJob && !b.jobInContainer {
 			continue // The jar that flinklab supplies goes there.
 		}
 		mount.Texts = map[string]string{}
@@ -201,15 +192,15 @@ func (p *process) plainCall() (entrypoint, command []string) {
 			return nil, []string{word}
 		}
 	}
-	return entrypoint, []string{kit.FlinkHome + "/bin/" + string(p.call.Program), foreground}
+	return entrypoint, []string{experiment.FlinkHome + "/bin/" + string(p.call.Program), foreground}
 }
 
 // withStandIns puts the stand-ins of -D options into a shell command.
 func (b *builder) withStandIns(words []string) []string {
-	for _, input := range b.brief.Inputs {
+	for _, input := range b.listed.Inputs {
 		for i := range words {
-			if input.StandIn != "" && input.StandIn != leftOut && input.Spelling == "-D" {
-				words[i] = strings.ReplaceAll(words[i], input.Key+"="+input.Text, input.Key+"="+input.StandIn)
+			if standIn := input.Withheld().StandIn; standIn != "" && input.Spelling == "-D" {
+				words[i] = strings.ReplaceAll(words[i], input.Key+"="+input.Text, input.Key+"="+standIn)
 			}
 		}
 	}
@@ -225,16 +216,16 @@ func (b *builder) checkMounts(p *process) {
 	for i, mount := range p.Mounts {
 		host, found := atHand(mount.Host)
 		room := smallFolder
-		if isUnder(mount.Target, kit.FlinkHome) && !isUnder(mount.Target, kit.FlinkHome+"/log") || !strings.HasSuffix(host, "/") || b.copies.has(host) {
+		if isUnder(mount.Target, experiment.FlinkHome) && !isUnder(mount.Target, experiment.FlinkHome+"/log") || !strings.HasSuffix(host, "/") || b.copies.has(host) {
 			room = standin.CopyLimit
 		}
 		switch {
 		case mount.Host == "":
 			continue
 		case !found:
-			b.passOverMount(mount, "is not at hand, so an empty folder stands in")
+			b.passOverMount(mount, given.MountMissing)
 		case room.Spend(host) != nil:
-			b.passOverMount(mount, "is large or cannot be read, so an empty folder stands in; --include copies a large one")
+			b.passOverMount(mount, given.MountTooLarge)
 		default:
 			continue
 		}
@@ -250,11 +241,11 @@ func (b *builder) keepsMount(mount workload.Mount) bool {
 	_, found := atHand(mount.Host)
 	switch isHostsOwn := func(folder string) bool { return isUnder(mount.Host, folder) || isUnder(resolved, folder) }; {
 	case resolved == "/" || slices.ContainsFunc(hostsOwn, isHostsOwn) || err == nil && !found:
-		b.passOverMount(mount, "is never mounted: it is a device, a socket or a system folder of the host")
-	case !found && (path.Ext(mount.Target) != "" || isUnder(mount.Target, kit.FlinkHome+"/conf") || path.Clean(mount.Target) == kit.FlinkHome+"/lib"):
-		b.passOverMount(mount, "is not at hand, so nothing is mounted there")
-		if isUnder(mount.Target, kit.FlinkHome+"/conf") && !strings.Contains(path.Base(mount.Target), "log") {
-			b.unseenConf = mount.Origin
+		b.passOverMount(mount, given.MountOfHost)
+	case !found && (path.Ext(mount.Target) != "" || isUnder(mount.Target, experiment.FlinkHome+"/conf") || path.Clean(mount.Target) == experiment.FlinkHome+"/lib"):
+		b.passOverMount(mount, given.MountLeftOut)
+		if isUnder(mount.Target, experiment.FlinkHome+"/conf") && !strings.Contains(path.Base(mount.Target), "log") {
+			b.unseenConf = mount.Span
 		}
 	default:
 		return true
@@ -262,6 +253,6 @@ func (b *builder) keepsMount(mount workload.Mount) bool {
 	return false
 }
 
-func (b *builder) passOverMount(mount workload.Mount, reason string) {
-	b.deployment.passOver("volumes", mount.Origin, fmt.Sprintf("the source of %s %s", mount.Target, reason))
+func (b *builder) passOverMount(mount workload.Mount, why given.Code) {
+	b.deployment.passOver("volumes", mount.Span, why.Of(mount.Target))
 }

@@ -4,18 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/magiconair/properties"
 
-	"flinklab/harness/analysis/explain"
 	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/script"
-	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 )
 
@@ -39,14 +37,14 @@ func (s *Submission) takeSessionsTarget(target string) error {
 		s.Mode, _ = modeOf(s.job.Target)
 	}
 	if s.Mode != "" {
-		s.assume("Nothing names a target, so Flink's client finds the session by its file, and the mode is %s; --mode names another.", s.Mode)
+		s.assume(given.ModeOfSession, s.Mode)
 		return nil
 	}
 	s.Mode = experiment.Modes[0]
 	if slices.ContainsFunc(s.files, func(f file) bool { return f.folder.Refused && f.layer != setting.ClusterFile }) {
-		s.assume("Flink cannot load the configuration, so no target is known, and the mode is taken to be %s.", s.Mode)
+		s.assume(given.ModeOfNoConf, s.Mode)
 	} else {
-		s.assume("Nothing names a target that flinklab knows, so the mode is taken to be %s; --mode names another.", s.Mode)
+		s.assume(given.ModeOfNoTarget, s.Mode)
 	}
 	return nil
 }
@@ -63,7 +61,7 @@ func (s *Submission) keepUsedClusters() error {
 		if s.request.Session != "" {
 			return fmt.Errorf("--session does not fit mode %s, which starts no such cluster", s.Mode)
 		}
-		s.assume("The %s at %s is not run: mode %s does not use that cluster.", c.Program, c.origin, s.Mode)
+		s.assume(given.ClusterNotRun, c.Program, c.span, s.Mode)
 		if !s.leftover {
 			s.unused = append(s.unused, c)
 		}
@@ -71,7 +69,7 @@ func (s *Submission) keepUsedClusters() error {
 	s.cluster = slices.DeleteFunc(s.cluster, func(c command) bool { return !s.uses(c) })
 	s.leftover = s.leftover && len(s.cluster) > 0 && !s.namesSession()
 	if s.Mode.Spec().Session && len(s.cluster) == 0 {
-		s.assume("The session is started from the configuration file alone; --session gives its arguments.")
+		s.assume(given.BareSession)
 	}
 	return nil
 }
@@ -101,14 +99,14 @@ func (s *Submission) readLeftover() error {
 		return fmt.Errorf("%s is no properties file", path)
 	}
 	before, _, _ := strings.Cut(string(content), key)
-	origin := fmt.Sprintf("%s:%d", filepath.Base(path), strings.Count(before, "\n")+1)
-	session := command{Command: cmdline.Command{Program: cmdline.Program(platform.SessionMode().ClusterScripts[0])}, origin: origin}
+	span := given.File(path, content).Line(strings.Count(before, "\n") + 1)
+	session := command{Command: cmdline.Command{Program: cmdline.Program(platform.SessionMode().ClusterScripts[0])}, span: span}
 	for property := range strings.SplitSeq(left.GetString(key, ""), "@@") {
 		if strings.Contains(property, "=") {
-			session.words = append(session.words, word{text: "-D" + property, origin: origin})
+			session.words = append(session.words, word{text: "-D" + property, span: span})
 		}
 	}
-	s.assume("%s was found, and is taken to be left by a %s session that had its settings.", path, platform.Name)
+	s.assume(given.LeftoverSession, path, platform.Name)
 	s.leftover = true
 	err = session.skim()
 	s.cluster = []command{session}
@@ -125,15 +123,14 @@ func (s *Submission) namesSession() bool {
 // Beside -m the client does not read the file that a session leaves.
 func (b *builder) addMissingSession(c command) {
 	platform := b.Mode.Spec().Platform
-	if !b.namesSession() || slices.ContainsFunc(b.brief.Inputs, func(input explain.Input) bool {
+	if !b.namesSession() || slices.ContainsFunc(b.listed.Inputs, func(input given.Input) bool {
 		return input.Key == platform.SessionKey || input.Key == cmdline.KeyTarget
 	}) {
 		return
 	}
 	for _, option := range c.Options {
 		if option.Name == "m" && len(option.Values) == 1 && platform.IsMentioned(option.Values[0].Text) {
-			reason := fmt.Sprintf("Flink %s has no per-job mode. It takes this for a running session, and none is named", b.flink.Release.Version)
-			b.listWithReason(c.wordsInput(option.First, option.Last, setting.Flag), verdict.Refused, reason, "")
+			b.list(c.wordsInput(option.First, option.Last, setting.Flag), given.Remark{Effect: given.WillRefuse, Reason: given.NoPerJobMode.Of(b.flink.Release.Version)})
 		}
 	}
 }
@@ -149,7 +146,7 @@ func (s *Submission) readSession(platform *experiment.Platform) error {
 		}
 		text = program.Start() + " " + text
 	}
-	found, err := script.Parse("--session", []byte(text), nil)
+	found, err := script.Parse(s.openTyped(given.Session, text), nil)
 	if err != nil {
 		return err
 	}
@@ -162,10 +159,6 @@ func (s *Submission) readSession(platform *experiment.Platform) error {
 		if c.submitsJob() {
 			return errors.New("--session takes the arguments that start the cluster; the job's go after --")
 		}
-		for i := range c.words {
-			c.words[i].origin = "--session"
-		}
-		c.origin = "--session"
 		s.cluster = append(s.cluster, c)
 	}
 	return nil

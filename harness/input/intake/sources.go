@@ -3,52 +3,65 @@ package intake
 import (
 	"path/filepath"
 
+	"flinklab/harness/input/patch"
 	"flinklab/harness/input/script"
+	"flinklab/harness/model/given"
 )
 
-// Edited is one of the user's files as a fix would leave it.
-type Edited struct {
-	// Name is the file's new name, if it gets one. Origins keep the old.
-	Name    string
-	Content []byte
+// open reads a file that spans point into, or what a fix on trial has made of it.
+func (s *Submission) open(path string, limit int64) (*given.Source, error) {
+	edited, isEdited := s.request.Edited[given.FromHere(path)]
+	if !isEdited {
+		var err error
+		if edited.Content, err = readFile(path, limit); err != nil {
+			return nil, err
+		}
+	}
+	return s.keep(given.File(path, edited.Content), edited), nil
 }
 
-// readSource reads a file that origins point into, so that a fix can edit it.
-func (s *Submission) readSource(path string, limit int64) (content []byte, err error) {
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
+// openTyped is open for a text of flinklab's own command line.
+func (s *Submission) openTyped(name, text string) *given.Source {
+	edited, isEdited := s.request.Edited[name]
+	if isEdited {
+		text = string(edited.Content)
 	}
-	edited, isEdited := s.request.Edited[absolute]
-	if content = edited.Content; !isEdited {
-		content, err = readFile(path, limit)
-	}
-	s.sources[absolute] = content
-	return content, err
+	return s.keep(given.Text(name, []byte(text)), edited)
+}
+
+func (s *Submission) keep(source *given.Source, edited patch.Edited) *given.Source {
+	source.Original, s.sources[source.Whole().Path] = edited.Original, source
+	return source
 }
 
 func (s *Submission) renamed(path string) string {
-	absolute, _ := filepath.Abs(path) // readSource reports the error.
-	if name := s.request.Edited[absolute].Name; name != "" {
+	if name := s.request.Edited[given.FromHere(path)].Name; name != "" {
 		return filepath.Join(filepath.Dir(path), name)
 	}
 	return path
 }
 
 func (s *Submission) parseScript(vars map[string]string) (script.Script, error) {
-	path := s.request.Script
-	if err := script.CheckFile(path); err != nil {
+	if err := script.CheckFile(s.request.Script); err != nil {
 		return script.Script{}, err
 	}
-	content, err := s.readSource(path, script.MaxSize)
+	source, err := s.open(s.request.Script, script.MaxSize)
 	if err != nil {
 		return script.Script{}, err
 	}
-	return script.Parse(path, content, vars)
+	found, err := script.Parse(source, vars)
+	s.sourced = found.Sourced
+	return found, err
 }
 
-// Sources gives the files that have been read so far, by their absolute paths.
-func (s *Submission) Sources() map[string][]byte { return s.sources }
-
-// CommandOrigin is where the job's command stands. It is empty if the user gave none.
-func (s *Submission) CommandOrigin() string { return s.job.origin }
+// Sources gives the texts that have been read so far, ready to be edited.
+func (s *Submission) Sources() patch.Sources {
+	sources := patch.Sources{Texts: s.sources, Sourced: s.sourced, Action: s.job.path.found.Typed(1)}
+	if s.request.Script != "" {
+		sources.Script = given.FromHere(s.request.Script)
+	}
+	if s.job.Action != "" {
+		sources.Action = s.job.words[0].found.Typed(1)
+	}
+	return sources
+}

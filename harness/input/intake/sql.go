@@ -2,25 +2,23 @@ package intake
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"flinklab/harness/analysis/explain"
 	"flinklab/harness/codec/sqlfile"
 	"flinklab/harness/input/cmdline"
-	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
-	"flinklab/harness/run/cluster"
 	"flinklab/jobs"
 )
 
 // sqlFile is the file of sql-client.sh -i or -f.
 type sqlFile struct {
-	option, label string
-	lines         sqlfile.Lines
-	statements    []statement
+	option     string
+	source     *given.Source
+	lines      sqlfile.Lines
+	statements []statement
 }
 
 // statement is a statement, and its part in the file.
@@ -29,8 +27,6 @@ type statement struct {
 	// submits is true where the client submits a job: in a statement set, only at its END.
 	submits bool
 }
-
-func (f sqlFile) at(line int) string { return fmt.Sprintf("%s:%d", f.label, line) }
 
 func submits(s statement) bool { return s.submits }
 
@@ -45,18 +41,18 @@ func (s *Submission) readSQL() error {
 			continue
 		}
 		if w := s.job.words[values[0].Arg]; w.unknown != "" {
-			return fmt.Errorf("%s: the file of -%s is not known: %s; %s", w.origin, option, w.unknown, w.supply())
+			return w.isNeededAs("the file of -" + option)
 		}
 		path := s.job.resolve(values[0].Text)
-		content, err := s.readSource(path, sqlfile.MaxSize)
+		source, err := s.open(path, sqlfile.MaxSize)
 		if err != nil {
-			return fmt.Errorf("%s: the SQL file of -%s has to be at hand: %w", s.job.words[values[0].Arg].origin, option, err)
+			return fmt.Errorf("%s: the SQL file of -%s has to be at hand: %w", s.job.words[values[0].Arg].span, option, err)
 		}
-		lines, err := sqlfile.Read(content)
+		lines, err := sqlfile.Read(source.Content)
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		s.sql = append(s.sql, sqlFile{option: option, label: filepath.Base(path), lines: lines})
+		s.sql = append(s.sql, sqlFile{option: option, source: source, lines: lines})
 	}
 	return nil
 }
@@ -89,20 +85,20 @@ func (s *Submission) askSQL() error {
 }
 
 // sqlTarget finds a SET that changes the target before the first job.
-func (s *Submission) sqlTarget() (target, origin string) {
+func (s *Submission) sqlTarget() (target string, span given.Span) {
 	for _, f := range s.sql {
 		for _, each := range f.statements {
 			switch {
 			case each.submits:
-				return target, origin
+				return target, span
 			case each.Kind == sqlfile.Set && each.Key == cmdline.KeyTarget:
-				target, origin = each.Value, f.at(each.Line)
+				target, span = each.Value, f.source.Line(each.Line)
 			case each.Kind == sqlfile.Reset && (each.Key == "" || each.Key == cmdline.KeyTarget):
-				target, origin = "", ""
+				target, span = "", given.Span{}
 			}
 		}
 	}
-	return target, origin
+	return target, span
 }
 
 // addSQLClient gives the client the user's files, up to the last job that one run can show.
@@ -113,7 +109,7 @@ func (b *builder) addSQLClient(l *line) error {
 		b.setup.Args = append(b.setup.Args, "-D"+cmdline.KeyTarget+"="+b.target)
 	}
 	if len(l.Values("i")) > 1 || len(l.Values("f")) > 1 {
-		b.assume("The SQL client takes only the first -i and the first -f, so the others are left out.")
+		b.assume(given.FirstSQLFiles)
 	}
 	files := slices.Clone(b.sql)
 	if !l.Has("f") && !l.Has("u") {
@@ -135,40 +131,44 @@ func (b *builder) addSQLFile(f sqlFile) {
 	for _, each := range f.statements {
 		statements = append(statements, each.Statement)
 		if why := f.fault(each); why != "" {
-			b.listWithReason(f.input(each), explain.IgnoredLine, why, "")
+			b.list(f.input(each), given.Remark{Effect: given.NoSetting, Reason: why.Of()})
 		}
 	}
 	text := f.lines.Edit(statements, func(set sqlfile.Statement) (string, bool) {
-		return b.admit(b.setInput(f, set))
+		input := f.input(statement{Statement: set})
+		value, keep := b.admit(input)
+		if reset := b.resetAfter(f, set); reset.Path != "" {
+			b.remarkOn(func(other given.Input) bool { return other.Candidate() == input.Candidate() }, given.Remark{Effect: given.TakenBack, Reason: given.Reason{Text: reset.String()}})
+		}
+		return value, keep
 	})
 	if f.option == "f" && !slices.ContainsFunc(f.statements, func(s statement) bool { return s.submits || stopsClient(s) }) {
-		b.assume("No statement that the SQL client runs starts a job, so a small aggregation is added.")
+		b.assume(given.QueryAdded)
 		text += strings.Join(append(slices.Clone(jobs.Tables), jobs.Insert("")), ";\n") + ";\n"
 	}
-	path := cluster.InputDir + "/" + f.option + ".sql"
+	path := experiment.InputDir + "/" + f.option + ".sql"
 	b.setup.User.Extra[path], b.setup.Args = text, append(b.setup.Args, "-"+f.option, path)
 }
 
 // fault says why the client does not run a statement. It is empty if it does.
-func (f sqlFile) fault(s statement) string {
+func (f sqlFile) fault(s statement) given.Code {
 	switch {
 	case s.Kind == sqlfile.Refused && strings.HasPrefix(f.lines[s.From-1], byteOrderMark):
-		return "Flink's parser refuses the byte-order mark at the start of the file: save the file without it"
+		return given.MarkInSQL
 	case s.Kind == sqlfile.Refused:
-		return "Flink's parser refuses the statement that starts here, and the SQL client stops at it"
+		return given.StatementRefused
 	case s.Kind == sqlfile.Several:
-		return "the SQL client ends a statement only at a ; that ends its line, so it sends several as one here, which Flink refuses"
+		return given.SeveralStatements
 	case s.Kind == sqlfile.Incomplete:
-		return "the SQL client finds no end to the statement that starts here, so it runs nothing from here on, and reports no error. " +
-			"An open quote does that, even in a // comment, and so does a comment after the last ; on its line"
+		return given.EndlessStatement
 	}
 	return ""
 }
 
 func stopsClient(s statement) bool { return s.Kind == sqlfile.Refused || s.Kind == sqlfile.Several }
 
-func (f sqlFile) input(s statement) explain.Input {
-	return explain.Input{Value: experiment.Value{Layer: setting.Set, Key: s.Key, Text: s.Value, Origin: f.at(s.Line)}}
+func (f sqlFile) input(s statement) given.Value {
+	return given.Value{Layer: setting.Set, Key: s.Key, Text: s.Value, Span: f.source.Line(s.Line)}
 }
 
 // statementsToRun cuts the file of -f after the last job that one run can show, and lists what is cut off.
@@ -186,50 +186,48 @@ func (b *builder) statementsToRun(f sqlFile) []statement {
 	}
 	for i, each := range f.statements[count:] {
 		input := f.input(each)
-		input.Partial = true // What is cut off competes with no value that was tested.
 		switch {
 		case count+i == reached && f.fault(each) != "":
-			b.listWithReason(f.input(each), explain.IgnoredLine, f.fault(each), "")
+			b.list(input, given.Remark{Effect: given.NoSetting, Reason: f.fault(each).Of()})
 		case each.submits:
-			b.listWithReason(input, verdict.NotTested, "this job was not run, since "+why, "")
+			b.list(input, setAside(given.LaterJob.Of(why)))
 		case each.Kind != sqlfile.Set:
 		case count > reached || slices.ContainsFunc(f.statements[count+i:], func(s statement) bool { return s.submits || stopsClient(s) }):
-			b.listWithReason(input, verdict.NotTested, "is for a job that was not run, since "+why, "")
+			b.list(input, setAside(given.ForLaterJob.Of(why)))
 		default:
-			b.listWithReason(f.input(each), explain.TooLate, "it stands after the last statement that starts a job", "")
+			b.list(input, given.Remark{Effect: given.AfterLastJob, Reason: given.AfterLastStatement.Of()})
 		}
 	}
 	return f.statements[:count]
 }
 
 // reach counts the statements that one run can go through, and says why it ends there.
-func (b *builder) reach(f sqlFile) (count int, why string) {
-	waits := slices.ContainsFunc(b.brief.Inputs, func(input explain.Input) bool { return makesClientWait(input.Key, input.Text) })
+func (b *builder) reach(f sqlFile) (count int, why given.Reason) {
+	waits := slices.ContainsFunc(b.listed.Inputs, func(input given.Input) bool { return makesClientWait(input.Key, input.Text) })
 	for i, each := range f.statements {
 		waits = waits || (each.Kind == sqlfile.Set && makesClientWait(each.Key, each.Value))
 		switch {
 		case f.fault(each) != "" || each.Kind == sqlfile.Quit:
-			return i, "the SQL client stops at " + f.at(each.Line)
+			return i, given.ClientStops.Of(f.source.Line(each.Line))
 		case each.Kind == sqlfile.Begin && !slices.ContainsFunc(f.statements[i:], submits):
-			b.listWithReason(f.input(each), explain.IgnoredLine, "this statement set has no END, so the SQL client never submits it", "")
-			return i, "the statement set at " + f.at(each.Line) + " has no END"
+			b.list(f.input(each), given.Remark{Effect: given.NoSetting, Reason: given.EndlessSet.Of()})
+			return i, given.SetHasNoEnd.Of(f.source.Line(each.Line))
 		case !each.submits:
 		case !b.Mode.Spec().Session:
-			return i + 1, fmt.Sprintf("each job gets a cluster of its own in mode %s", b.Mode)
+			return i + 1, given.ClusterPerJob.Of(b.Mode)
 		case waits || each.Kind == sqlfile.Query:
-			return i + 1, "the SQL client waits for the end of the job at " + f.at(each.Line)
+			return i + 1, given.ClientWaits.Of(f.source.Line(each.Line))
 		}
 	}
-	return len(f.statements), ""
+	return len(f.statements), why
 }
 
 func makesClientWait(key, value string) bool {
 	return key == "table.dml-sync" && strings.EqualFold(value, "true")
 }
 
-// setInput also finds a RESET that takes the value back before any job has had it.
-func (b *builder) setInput(f sqlFile, set sqlfile.Statement) explain.Input {
-	input := f.input(statement{Statement: set})
+// resetAfter finds a RESET that takes the value back before any job has had it.
+func (b *builder) resetAfter(f sqlFile, set sqlfile.Statement) (none given.Span) {
 	passed := false
 	for _, other := range b.sql {
 		for _, each := range other.statements {
@@ -237,14 +235,13 @@ func (b *builder) setInput(f sqlFile, set sqlfile.Statement) explain.Input {
 			case !passed:
 				passed = other.option == f.option && each.Line == set.Line
 			case each.submits:
-				return input
+				return none
 			case each.Kind == sqlfile.Reset && (each.Key == "" || each.Key == set.Key):
-				input.ResetAt = other.at(each.Line)
-				return input
+				return other.source.Line(each.Line)
 			}
 		}
 	}
-	return input
+	return none
 }
 
 // addTableOptions lists the options of tables that may compete with one of Flink's.
@@ -260,14 +257,13 @@ func (b *builder) addTableOptions(files []sqlFile) {
 	for _, f := range files {
 		for _, each := range f.statements {
 			for _, option := range each.Options {
-				input := explain.Input{Value: experiment.Value{Layer: setting.With, Key: option.Key, Text: option.Value, Origin: f.at(option.Line)}, Spelling: option.Table}
+				input := given.Value{Layer: setting.With, Key: option.Key, Text: option.Value, Span: f.source.Line(option.Line), Spelling: option.Table}
 				switch {
 				case !strings.HasSuffix(option.Key, "parallelism") && !strings.HasSuffix(option.Key, "idle-timeout"):
 				case named[option.Table] || each.submits:
 					b.give(input)
 				default:
-					input.Partial = true
-					b.listWithReason(input, verdict.NotTested, "is an option of the table "+option.Table+", which no job of this run uses", "")
+					b.list(input, setAside(given.UnusedTable.Of(option.Table)))
 				}
 			}
 		}

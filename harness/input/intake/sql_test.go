@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"flinklab/harness/model/given"
+
 	"github.com/stretchr/testify/assert"
 )
 
@@ -66,14 +68,18 @@ func TestTableOptionsNameTheirTable(t *testing.T) {
 	b := build(t, "", typed("sql-client.sh -f a.sql"))
 	assert.Equal(t, "my t", b.input(t, "sink.parallelism").Spelling)
 	assert.Equal(t, "s", b.input(t, "scan.parallelism").Spelling)
-	assert.Subset(t, b.Setup.Values, []any{b.Inputs[0].Value, b.Inputs[1].Value})
+	for _, input := range b.Inputs[:2] {
+		value := input.Candidate()
+		value.Inline = true
+		assert.Contains(t, b.Setup.Values, value)
+	}
 }
 
 func TestAResetTakesASetBack(t *testing.T) {
 	files{"a.sql": "SET 'a' = '1';\nRESET;\nSET 'b' = '2';\nINSERT INTO t SELECT 1;\nRESET 'b';\n", "init.sql": "SET 'a' = '0'"}.lay(t)
 	b := build(t, "", typed("sql-client.sh -i init.sql -f a.sql"))
 	assert.Equal(t, []string{"set a=0 init.sql:1", "set a=1 a.sql:1", "set b=2 a.sql:3"}, b.inputs)
-	assert.Equal(t, []string{"a.sql:2", "a.sql:2", ""}, []string{b.Inputs[0].ResetAt, b.Inputs[1].ResetAt, b.Inputs[2].ResetAt})
+	assert.Equal(t, []string{"a.sql:2", "a.sql:2", ""}, []string{resetOf(b.Inputs[0]), resetOf(b.Inputs[1]), resetOf(b.Inputs[2])})
 	assert.Contains(t, build(t, "", typed("sql-client.sh -i init.sql")).sql(), "INSERT INTO")
 }
 
@@ -83,4 +89,9 @@ func TestOnlyTheFirstJobRunsWhereEachHasItsOwnCluster(t *testing.T) {
 	assert.EqualValues(t, "yarn-per-job", b.Setup.Mode)
 	assert.Contains(t, b.inputs, "not-tested set = a.sql:3")
 	assert.NotContains(t, b.sql(), "SELECT 2")
+}
+
+func resetOf(input given.Input) string {
+	reset, _ := input.Remark(given.TakenBack)
+	return reset.Reason.Text
 }

@@ -2,15 +2,13 @@ package intake
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
-	"flinklab/harness/analysis/explain"
 	"flinklab/harness/input/cmdline"
-	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 )
 
@@ -27,14 +25,14 @@ func (b *builder) addStrayArguments() {
 		b.addMisplacedOptions(c)
 		b.addIgnoredWords(c, setting.Session)
 	}
-	b.brief.Inputs = append(b.brief.Inputs, b.foreignOptions...)
+	b.listed.Inputs = append(b.listed.Inputs, b.foreignOptions...)
 	for _, option := range b.job.Options {
 		// The run itself shows what becomes of an option that stands for a key.
 		meant, isSetting := settingAt(b.job.Settings, option.First)
 		if option.Unused && !isSetting {
-			b.brief.Inputs = append(b.brief.Inputs, b.unusedOption(option))
+			b.listed.Inputs = append(b.listed.Inputs, b.unusedOption(option))
 		} else if option.Unused {
-			b.mark(meant, func(input *explain.Input) { input.Ignored = b.unusedOption(option).Reason })
+			b.remarkOnSetting(meant, given.Remark{Effect: given.ClientIgnores, Reason: b.unusedOption(option).Withheld().Reason})
 		}
 	}
 	switch {
@@ -48,13 +46,12 @@ func (b *builder) addStrayArguments() {
 	}
 }
 
-// mark changes the input that was made of a setting of the job's command.
-func (b *builder) mark(s cmdline.Setting, change func(*explain.Input)) {
-	for i, input := range b.brief.Inputs {
-		if input.Value == b.job.input(s).Value || input.Inline && input.Spelling == s.Spelling && input.Key == s.Key && input.Text == s.Value {
-			change(&b.brief.Inputs[i])
-		}
-	}
+// remarkOnSetting adds a remark to the value that was made of a setting of the job's command.
+func (b *builder) remarkOnSetting(s cmdline.Setting, remark given.Remark) {
+	meant := b.job.input(s, "")
+	b.remarkOn(func(input given.Input) bool {
+		return input.Candidate() == meant.Candidate() && input.Spelling == s.Spelling
+	}, remark)
 }
 
 // markSplitValue finds the value whose rest Flink takes for the jar, as in -Dsize=2 gb job.jar.
@@ -63,7 +60,7 @@ func (b *builder) markSplitValue() {
 	jarFollows := slices.ContainsFunc(c.ProgramArgs, func(arg cmdline.Value) bool { return strings.HasSuffix(arg.Text, ".jar") })
 	for _, s := range c.Settings {
 		if b.jarIsMistaken() && jarFollows && s.Arg+1 == c.Jar.Arg && s.Offset >= 0 {
-			b.mark(s, func(input *explain.Input) { input.Stray = c.Jar.Text })
+			b.remarkOnSetting(s, given.Remark{Effect: given.CutInTwo, Reason: given.Reason{Text: c.Jar.Text}})
 		}
 	}
 }
@@ -75,44 +72,40 @@ func settingAt(settings []cmdline.Setting, first int) (cmdline.Setting, bool) {
 	return cmdline.Setting{}, false
 }
 
-// wordsInput is an input for words that stand for no key. If they start with an option, its name takes the key's place.
-func (c command) wordsInput(first, last int, layer setting.Layer) explain.Input {
+// wordsInput is a value for words that stand for no key. If they start with an option, its name takes the key's place.
+func (c command) wordsInput(first, last int, layer setting.Layer) given.Value {
 	text := strings.Join(texts(c.words[first:last+1]), " ")
 	name := ""
 	if match := optionName.FindStringSubmatch(c.words[first].text); match != nil {
 		name = match[1] + match[2]
 	}
-	return explain.Input{
-		Value: experiment.Value{Layer: layer, Key: name, Text: strings.TrimLeft(text[len(name):], " ="), Origin: c.words[first].origin},
-		// An input with such a spelling is not taken for a misspelt key.
-		Spelling: "argument",
+	return given.Value{
+		Layer: layer, Key: name, Text: strings.TrimLeft(text[len(name):], " ="), Form: given.Argument,
+		Span: c.words[first].span, Option: c.words[first].found.Typed(last - first + 1),
 	}
 }
 
-func (s *Submission) unusedOption(option cmdline.Option) explain.Input {
+func (s *Submission) unusedOption(option cmdline.Option) given.Input {
 	c := s.job
-	input := c.wordsInput(option.First, option.Last, setting.Flag)
-	input.Key, input.Text = option.Spelling, ""
+	value := c.wordsInput(option.First, option.Last, setting.Flag)
+	value.Key, value.Text = option.Spelling, ""
 	if meant, isSetting := settingAt(c.Settings, option.First); isSetting {
-		input = c.input(meant)
+		value = c.input(meant, "")
 	}
-	why := "nothing names a target that takes it"
+	why := given.UnusedWithoutTarget.Of(option.Spelling)
 	if c.Target != "" {
-		why = fmt.Sprintf("the target is %s (%s)", c.Target, s.originOfTarget())
+		why = given.UnusedForTarget.Of(option.Spelling, c.Target, s.spanOfTarget())
 	}
-	input.Kind, input.Reason = explain.Dropped, fmt.Sprintf("Flink's client ignores %s here: %s", option.Spelling, why)
-	return input
+	return given.Input{Value: value}.With(given.Remark{Effect: given.NotPassedOn, Reason: why})
 }
 
 func (b *builder) addMisplacedOptions(c command) {
 	for _, misplaced := range c.Misplaced {
 		input := c.wordsInput(misplaced.Arg, misplaced.Arg, setting.Session)
 		if meant := cmdline.Scan(c.Program, texts(c.words[:misplaced.Arg+1]), misplaced.Arg); len(meant) > 0 {
-			input = c.input(meant[0])
-			input.Layer = setting.Session
+			input = c.input(meant[0], setting.Session)
 		}
-		b.listWithReason(input, explain.Dropped, fmt.Sprintf(
-			"%s takes this word for its host or port; its options must start with a -D that is a word of its own, as in -D key=value", c.Program), "")
+		b.list(input, given.Remark{Effect: given.NotPassedOn, Reason: given.TakenForHost.Of(c.Program)})
 	}
 }
 
@@ -122,22 +115,23 @@ func (b *builder) addIgnoredWords(c command, layer setting.Layer) {
 		return
 	}
 	stop := c.ProgramArgs[0].Arg
-	name := cmp.Or(c.wordsInput(stop, stop, layer).Key, fmt.Sprintf("its argument number %d", stop+1))
+	name := given.Reason{Text: c.wordsInput(stop, stop, layer).Key}
+	if name.IsZero() {
+		name = given.ArgumentNumber.Of(stop + 1)
+	}
 	for first := stop; first < len(c.words); {
 		last := c.lastOfOption(first)
 		input := c.wordsInput(first, last, cmp.Or(layer, setting.Flag))
 		if meant, isSetting := settingAt(c.LookAlikes, first); isSetting {
-			input, last = c.input(meant), meant.Arg
-			input.Layer = cmp.Or(layer, input.Layer)
+			input, last = c.input(meant, layer), meant.Arg
 		}
 		switch {
 		case c.Program == cmdline.StartCluster:
-			input.Inferred = true
-			b.listWithReason(input, explain.Dropped, string(c.Program)+" takes no arguments", "")
+			b.list(input, given.Remark{Effect: given.NotPassedOn, Reason: given.TakesNoArguments.Of(c.Program), Inferred: true})
 		case first > stop:
-			b.listWithReason(input, explain.Dropped, fmt.Sprintf("%s stops reading at %s, and ignores the rest", c.Program, name), "")
+			b.list(input, given.Remark{Effect: given.NotPassedOn, Reason: given.StoppedReading.Of(c.Program, name)})
 		default:
-			b.listWithReason(input, explain.UnknownKey, b.noOption(c, first)+". Flink stops reading there, and ignores the rest", "")
+			b.list(input, given.Remark{Effect: given.NoOption, Reason: given.StopsHere.Of(b.noOption(c, first))})
 		}
 		first = last + 1
 	}
@@ -152,47 +146,39 @@ func (c command) lastOfOption(first int) int {
 	return last
 }
 
-func (b *builder) noOption(c command, arg int) string {
+func (b *builder) noOption(c command, arg int) given.Reason {
 	name := c.wordsInput(arg, arg, "").Key
 	if name == "-yD" && name != c.words[arg].text && c.Program == cmdline.Flink {
-		return fmt.Sprintf("%s needs a space before its key, as in %[1]s key=value", name)
+		return given.GluedKey.Of()
 	}
-	return fmt.Sprintf("%s is no option of bin/%s in Flink %s: delete it", cmp.Or(name, "this word"), c.Program, b.flink.Release.Version)
+	return given.NoSuchOption.Of(cmp.Or(name, "this word"), c.Program, b.flink.Release.Version)
 }
 
 // addUnknownOption reports an option that bin/flink takes for the jar. The options after it are in their right place.
 func (b *builder) addUnknownOption() {
 	c, at := b.job, b.job.Jar.Arg
 	input := c.wordsInput(at, c.lastOfOption(at), setting.Flag)
-	b.listWithReason(input, explain.UnknownKey, b.noOption(c, at)+". Flink takes it for the jar", "")
+	b.list(input, given.Remark{Effect: given.NoOption, Reason: given.TakenForJar.Of(b.noOption(c, at))})
 	for _, s := range c.LookAlikes {
-		later := c.input(s)
-		later.Partial = true
-		b.listWithReason(later, verdict.NotTested, "stands after "+cmp.Or(input.Key, "an unknown option")+", where Flink stopped reading options", "")
+		b.list(c.input(s, ""), setAside(given.AfterUnknownOption.Of(cmp.Or(input.Key, "an unknown option"))))
 	}
 }
 
 // addLookAlikes reports the program's arguments that look like options of Flink's.
 func (b *builder) addLookAlikes() {
 	c := b.job
-	if len(c.LookAlikes) == 0 {
-		return
-	}
-	place := "after " + c.Jar.Text + ", which Flink takes for the jar, so it is an argument of the program"
+	place := given.BehindJar.Of(c.Jar.Text)
 	if c.Program != cmdline.Flink || c.Has("j") || c.Jar.Arg < 0 {
-		place = fmt.Sprintf("where %s has stopped reading options, so it is an argument of the program", c.Program)
+		place = given.BehindOptions.Of(c.Program)
 	}
 	for _, s := range c.LookAlikes {
-		input := c.input(s)
-		switch {
+		switch input := c.input(s, ""); {
 		case b.jarIsMistaken():
-			why := fmt.Sprintf("it stands after the stray word %q (%s), which Flink takes for the jar", c.Jar.Text, c.words[c.Jar.Arg].origin)
-			b.listWithReason(input, explain.AfterJar, why, "remove that word, or quote the value that it belongs to")
+			b.list(input, given.Remark{Effect: given.AfterJar, Reason: given.AfterStrayWord.Of(c.Jar.Text, c.words[c.Jar.Arg].span), Advice: given.RemoveStrayWord.Of()})
 		case b.isSpeltForFlink(s):
-			b.listWithReason(input, explain.AfterJar, "it stands "+place+" and no setting", "")
+			b.list(input, given.Remark{Effect: given.AfterJar, Reason: given.ProgramArgument.Of(place)})
 		case mayBeMeantForFlink(s):
-			input.MayBeTheJobs = true
-			b.listWithReason(input, verdict.NotTested, "stands "+place+". The job may read it as its own; if it is meant for Flink, move it before", "")
+			b.list(input, given.Remark{Effect: given.MayBeTheJobs, Reason: given.JobMayRead.Of(place)})
 		}
 	}
 }

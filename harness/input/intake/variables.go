@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"flinklab/harness/analysis/explain"
 	"flinklab/harness/input/standin"
-	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 )
 
@@ -21,7 +20,7 @@ func (b *builder) addEnvironment() {
 	b.setup.User.Dir, b.setup.User.Env = b.job.workingDir(), b.environmentOf(b.job)
 	own := slices.DeleteFunc(slices.Sorted(maps.Keys(b.job.env)), func(name string) bool { return !sandboxVariables.MatchString(name) })
 	if len(own) > 0 {
-		b.assume("The sandbox has its own %s, in place of the script's.", strings.Join(own, ", "))
+		b.assume(given.SandboxVariables, strings.Join(own, ", "))
 	}
 }
 
@@ -38,7 +37,7 @@ func (b *builder) environmentOf(c command) (env []string) {
 			continue
 		}
 		// Several commands mostly get the same variable, which is listed once.
-		identity := [3]string{name, w.text, w.origin}
+		identity := [3]string{name, w.text, w.span.String()}
 		value, seen := b.variables[identity]
 		if !seen {
 			value = b.admitVariable(c, name, w)
@@ -54,7 +53,7 @@ func (b *builder) environmentOf(c command) (env []string) {
 // admitVariable gives the value for the sandbox, which is empty if the variable is left out.
 func (b *builder) admitVariable(c command, name string, w word) (value string) {
 	key, isSetting := setting.Variables[name]
-	input := explain.Input{Value: experiment.Value{Layer: setting.Env, Key: key, Text: w.text, Origin: w.origin}, Spelling: name}
+	input := given.Value{Layer: setting.Env, Key: key, Text: w.text, Span: w.span, Spelling: name}
 	keep := true
 	switch {
 	case isSetting && w.unknown != "":
@@ -63,7 +62,7 @@ func (b *builder) admitVariable(c command, name string, w word) (value string) {
 		value, keep = b.admitFrom(c, input)
 	case w.unknown != "":
 		value = standin.HarmlessOptions(name, w.withPlaceholders(w.text))
-		b.assume("%s: the variable %s gets a placeholder for what is not known (%s); %s.", w.origin, name, w.unknown, w.supply())
+		b.assume(given.VariablePlaceholder, w.span, name, w.unknown, w.supply())
 	case name == "PYTHONPATH":
 		folders := strings.Split(w.text, ":")
 		for i := range folders {

@@ -11,6 +11,7 @@ import (
 
 	"flinklab/harness/codec/yamlnode"
 	"flinklab/harness/input/workload"
+	"flinklab/harness/model/given"
 )
 
 // The kinds that flinklab acts on, beside those that have pods.
@@ -57,8 +58,8 @@ func Read(files []*workload.File) (all Objects, err error) {
 // Title is the object's kind and name.
 func (o Object) Title() string { return o.Kind + "/" + o.Name }
 
-// Origin is the object's first line.
-func (o Object) Origin() string { return o.File.At(o.Node.Line) }
+// Span is the object's first line.
+func (o Object) Span() given.Span { return o.File.Line(o.Node.Line) }
 
 // Text is the value at a path of keys. Its node is nil if there is none.
 func (o Object) Text(path ...string) workload.Text { return o.textOf(yamlnode.Child(o.Node, path...)) }

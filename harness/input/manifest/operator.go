@@ -11,6 +11,7 @@ import (
 	"flinklab/harness/input/podtemplate"
 	"flinklab/harness/input/workload"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 )
 
 // Field is a field of the spec of an operator's resource that competes with an option of Flink's. Whether it wins is measured.
@@ -95,7 +96,7 @@ type Value struct {
 	// Path starts at the resource, as in spec.job.parallelism. Key is Flink's, if there is one.
 	Path, Key string
 	Text      workload.Text
-	Origin    string
+	Span      given.Span
 	// Remove takes it out of the resource.
 	Remove func()
 }
@@ -107,7 +108,7 @@ func (o Object) Spec() Spec {
 	walk = func(path []string, mapping *yaml.Node) {
 		for key, node := range yamlnode.Pairs(mapping) {
 			path := append(slices.Clip(path), key.Value)
-			value := Value{Path: "spec." + strings.Join(path, "."), Text: o.textOf(node), Origin: o.File.At(key.Line), Remove: func() { yamlnode.Remove(mapping, key) }}
+			value := Value{Path: "spec." + strings.Join(path, "."), Text: o.textOf(node), Span: o.File.Line(key.Line), Remove: func() { yamlnode.Remove(mapping, key) }}
 			at := slices.IndexFunc(Fields, func(field Field) bool { return slices.Equal(field.Path, path) })
 			switch isConfig := path[0] == "flinkConfiguration"; {
 			case node.Tag == "!!null" && isConfig && len(path) > 1:

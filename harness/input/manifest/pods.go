@@ -36,7 +36,7 @@ func (all Objects) Containers(o Object) (containers []workload.Container) {
 	spec := yamlnode.Child(o.pod(), "spec")
 	for _, node := range yamlnode.Items(yamlnode.Child(spec, "containers")) {
 		c := workload.Container{
-			Name: yamlnode.Text(node, "name"), Origin: o.File.At(node.Line), Image: o.textOf(yamlnode.Child(node, "image")), Dir: yamlnode.Text(node, "workingDir"),
+			Name: yamlnode.Text(node, "name"), Span: o.File.Line(node.Line), Image: o.textOf(yamlnode.Child(node, "image")), Dir: yamlnode.Text(node, "workingDir"),
 			Entrypoint: o.texts(yamlnode.Child(node, "command")), Command: o.texts(yamlnode.Child(node, "args")),
 			Env: all.variables(o, node), Mounts: all.mounts(o, spec, node), Hosts: []string{o.Name, yamlnode.Text(spec, "hostname")},
 		}
@@ -46,12 +46,12 @@ func (all Objects) Containers(o Object) (containers []workload.Container) {
 		}{{spec, honouredInPod}, {node, honouredInContainer}} {
 			for key := range yamlnode.Pairs(part.node) {
 				if !slices.Contains(part.honoured, key.Value) {
-					c.Ignored = append(c.Ignored, workload.Ignore(key.Value, o.File.At(key.Line)))
+					c.Ignored = append(c.Ignored, workload.Ignore(key.Value, o.File.Line(key.Line)))
 				}
 			}
 		}
 		if privileged := yamlnode.Child(node, "securityContext", "privileged"); privileged != nil {
-			c.Ignored = append(c.Ignored, workload.Ignore("privileged", o.File.At(privileged.Line)))
+			c.Ignored = append(c.Ignored, workload.Ignore("privileged", o.File.Line(privileged.Line)))
 		}
 		containers = append(containers, c)
 	}
@@ -115,8 +115,8 @@ func (all Objects) mounts(o Object, spec, container *yaml.Node) (mounts []worklo
 	for _, item := range yamlnode.Items(yamlnode.Child(container, "volumeMounts")) {
 		volume := yamlnode.Named(yamlnode.Child(spec, "volumes"), yamlnode.Text(item, "name"))
 		mount := workload.Mount{
-			Mount:  experiment.Mount{Volume: yamlnode.Text(item, "name"), Target: yamlnode.Text(item, "mountPath"), SubPath: yamlnode.Text(item, "subPath")},
-			Origin: o.File.At(item.Line), Files: map[string]workload.Text{},
+			Mount: experiment.Mount{Volume: yamlnode.Text(item, "name"), Target: yamlnode.Text(item, "mountPath"), SubPath: yamlnode.Text(item, "subPath")},
+			Span:  o.File.Line(item.Line), Files: map[string]workload.Text{},
 		}
 		for _, source := range append([]*yaml.Node{volume}, yamlnode.Items(yamlnode.Child(volume, "projected", "sources"))...) {
 			data, chosen := all.Data(yamlnode.Text(source, "configMap", "name"), o), yamlnode.Items(yamlnode.Child(source, "configMap", "items"))

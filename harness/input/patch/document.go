@@ -12,6 +12,8 @@ import (
 type line struct {
 	text, end string
 	number    int // in the user's file; 0 for one that was added
+	// cuts are the edits within the line, in their order. They take a column of the user's line to this one.
+	cuts []cut
 }
 
 // document is a text whose lines remember where they came from.
@@ -27,7 +29,7 @@ func newDocument(content string) document {
 		if ended {
 			text = strings.TrimSuffix(text, "\r")
 		}
-		lines = append(lines, line{text, whole[len(text):], len(lines) + 1})
+		lines = append(lines, line{text: text, end: whole[len(text):], number: len(lines) + 1})
 	}
 	return document{before: lines, lines: lines}
 }
@@ -48,7 +50,9 @@ func (d *document) indexOf(number int) int {
 	return slices.IndexFunc(d.lines, func(l line) bool { return l.number == number && number > 0 })
 }
 
-func (d *document) isUnchanged(l line) bool { return l.number > 0 && d.before[l.number-1] == l }
+func (d *document) isUnchanged(l line) bool {
+	return l.number > 0 && d.before[l.number-1].text == l.text && d.before[l.number-1].end == l.end
+}
 
 func (d *document) delete(at int) { d.lines = slices.Delete(d.lines, at, at+1) }
 
@@ -85,10 +89,20 @@ func (d *document) hunks() (hunks []hunk) {
 	return hunks
 }
 
+// files gives the documents of the files that have been edited, by their absolute paths.
+func (d Draft) files() map[string]document {
+	files := map[string]document{}
+	for path := range d.Edited() {
+		if absolute := d.sources.Texts[path].Absolute; absolute != "" {
+			files[absolute] = d.documents[path]
+		}
+	}
+	return files
+}
+
 // Quoted lists the lines that the diff holds.
 func (d Draft) Quoted() (texts []string) {
-	for path := range d.sources.Files {
-		doc := d.documents[path]
+	for _, doc := range d.files() {
 		for _, h := range doc.hunks() {
 			for _, l := range slices.Concat(h.removed, h.added) {
 				texts = append(texts, l.text)
@@ -101,7 +115,8 @@ func (d Draft) Quoted() (texts []string) {
 // Diff writes the edits of the files for `patch -p1`, with no line of context. It is to be applied in the folder that it
 // returns: dir if that holds all the edited files, and else the nearest one that does.
 func (d Draft) Diff(dir string) (diff, in string) {
-	paths := slices.Sorted(maps.Keys(d.Files()))
+	files := d.files()
+	paths := slices.Sorted(maps.Keys(files))
 	isOutside := func(path string) bool {
 		relative, err := filepath.Rel(dir, path)
 		return err != nil || !filepath.IsLocal(relative)
@@ -113,7 +128,7 @@ func (d Draft) Diff(dir string) (diff, in string) {
 	}
 	var out strings.Builder
 	for _, path := range paths {
-		doc := d.documents[path]
+		doc := files[path]
 		from, _ := filepath.Rel(dir, path) // It lies in the folder.
 		to := from
 		if doc.newName != "" {

@@ -1,27 +1,17 @@
-// Package patch edits copies of a user's files by the origin of a value, and writes the edits as a diff.
+// Package patch edits copies of a user's files at the spans of their values, and writes the edits as a diff.
 // What it cannot edit safely it refuses, so that the edit is described instead.
 package patch
 
 import (
 	"errors"
-	"fmt"
 	"maps"
-	"path/filepath"
+	"path"
 	"slices"
-	"strconv"
-	"strings"
 
-	"al.essio.dev/pkg/shellescape"
 	"mvdan.cc/sh/v3/shell"
 
 	"flinklab/harness/codec/conffile"
-	"flinklab/harness/model/experiment"
-)
-
-// The origins of what was typed on flinklab's own command line.
-const (
-	CommandLine = "command line"
-	Session     = "--session"
+	"flinklab/harness/model/given"
 )
 
 // Op is a kind of edit.
@@ -31,7 +21,7 @@ type Op int
 const (
 	Remove  Op = iota
 	Rewrite    // gives the setting other Keys, another Text or another Spelling
-	Put        // sets Keys[0] to Text in the configuration file that the origin names
+	Put        // sets Keys[0] to Text in the configuration file that At names
 	Add        // gives Words to the job's command
 	Hoist      // moves an option before the jar, or a SET to the top of its file
 	Join       // joins a value and the stray word in Text that follows it
@@ -40,18 +30,10 @@ const (
 	Action     // replaces the action of the job's command with Text
 )
 
-// Target is a setting as the user gave it.
-type Target struct {
-	experiment.Value
-	Spelling string
-	// Typed is the value as it was written, where Flink reads it with a unit added.
-	Typed string
-}
-
 // Edit is one change. The fields that its Op does not name stay empty.
 type Edit struct {
 	Op       Op
-	At       Target
+	At       given.Value
 	Keys     []string
 	Text     string
 	Spelling string
@@ -60,35 +42,39 @@ type Edit struct {
 
 // Sources is what a user gave.
 type Sources struct {
-	// Files holds each file's content, by its absolute path. Script is the one among them that is a shell script.
-	Files  map[string][]byte
+	// Texts holds each text by its path in spans. Script is the path of the one that is a shell script.
+	Texts  map[string]*given.Source
 	Script string
-	// Command is the origin of the job's command.
-	Command string
-	Args    []string
-	Session string
+	// Sourced are the files that the script reads. Other scripts may too, so they are never edited.
+	Sourced []*given.Source
+	// Action is the word of the job's command after which its options start.
+	Action given.Words
+}
+
+// Line is the text of a span's line. It is empty where there is none.
+func (s Sources) Line(span given.Span) string {
+	for _, source := range append(slices.Clip(s.Sourced), s.Texts[span.Path]) {
+		if source != nil && source.Whole() == span.Whole() {
+			return source.LineText(span.Line)
+		}
+	}
+	return ""
 }
 
 // Draft is the sources, with the edits that have been applied so far.
 type Draft struct {
-	sources Sources
-	// documents holds the files by their paths, and what was typed by its origin.
+	sources   Sources
 	documents map[string]document
 }
 
 // New makes a draft without edits.
 func New(sources Sources) Draft {
-	d := Draft{sources, map[string]document{
-		CommandLine: newDocument(typedPrefix + shellescape.QuoteCommand(sources.Args)), Session: newDocument(typedPrefix + sources.Session),
-	}}
-	for path, content := range sources.Files {
-		d.documents[path] = newDocument(string(content))
+	d := Draft{sources, map[string]document{}}
+	for path, source := range sources.Texts {
+		d.documents[path] = newDocument(string(source.Content))
 	}
 	return d
 }
-
-// typedPrefix makes a command of bare arguments.
-const typedPrefix = ": "
 
 var errNotPlain = errors.New("it is not written in a form that can be edited safely")
 
@@ -100,108 +86,60 @@ func (d Draft) With(edits ...Edit) (Draft, error) {
 		if moved[e.Text] != "" {
 			return d, errors.New("your script works its value out, and the new place would keep today's")
 		}
-		origin := e.At.Origin
 		if e.Op == Add || e.Op == Action {
-			origin = d.sources.Command
+			e.At.Option = d.sources.Action
 		}
-		name, number, found := d.find(origin)
+		span := append(slices.Clip(e.At.Option.Spans), e.At.Span)[0]
+		doc, found := d.documents[span.Path]
 		if !found {
 			return d, errors.New("it stands in no file that flinklab can edit")
 		}
-		doc := d.documents[name]
 		doc.lines = slices.Clone(doc.lines)
-		at := doc.indexOf(number)
+		at := doc.indexOf(span.Line)
 		var err error
 		switch {
-		case doc.hasLoneReturn(), number > 0 && at < 0:
+		case doc.hasLoneReturn(), span.Line > 0 && at < 0:
 			err = errNotPlain
-		case name == d.sources.Script || name == CommandLine || name == Session:
-			_, command, _ := d.find(d.sources.Command)
-			err = doc.editShell(e, at, doc.indexOf(command), moved)
-		case e.At.Layer.IsFile() && conffile.Foreign(d.sources.Files[name]) == "":
-			err = doc.editConf(e, at, filepath.Base(name))
+		case span.Path == d.sources.Script || span.NoFile:
+			err = shellScript{&doc, d.sources.Texts[span.Path], d.sources.Action, moved}.edit(e)
+		case e.At.Layer.IsFile() && conffile.Foreign(d.sources.Texts[span.Path].Content) == "":
+			err = doc.editConf(e, at, path.Base(span.Path))
 		default:
 			err = doc.editLine(e, at)
 		}
 		if err != nil {
 			return d, err
 		}
-		d.documents[name] = doc
+		d.documents[span.Path] = doc
 	}
 	return d, nil
 }
 
-// SplitOrigin takes an origin such as config.yaml:14 apart. The line is 0 if it has none.
-func SplitOrigin(origin string) (label string, line int) {
-	if at := strings.LastIndex(origin, ":"); at >= 0 {
-		if line, err := strconv.Atoi(origin[at+1:]); err == nil {
-			return origin[:at], line
-		}
-	}
-	return origin, 0
-}
-
-// find names the one document that an origin can point into.
-func (d Draft) find(origin string) (name string, line int, found bool) {
-	label, line := SplitOrigin(origin)
-	names := slices.DeleteFunc(slices.Collect(maps.Keys(d.documents)), func(name string) bool {
-		return name != label && !strings.HasSuffix(filepath.ToSlash(name), "/"+label)
-	})
-	if len(names) != 1 {
-		return "", 0, false
-	}
-	return names[0], line, true
-}
-
-// Locate gives the path of an origin's file, and its line before any edit. Both are empty where there is none.
-func (d Draft) Locate(origin string) (path, line string) {
-	name, number, found := d.find(origin)
-	if !found || !filepath.IsAbs(name) {
-		return "", ""
-	}
-	if before := d.documents[name].before; number > 0 && number <= len(before) {
-		line = before[number-1].text
-	}
-	return name, line
-}
-
-// Before takes an origin in the edited files back to the user's own. touched means that an edit wrote the line.
-func (d Draft) Before(origin string) (before string, touched bool) {
-	label, _ := SplitOrigin(origin)
-	name, number, found := d.find(origin)
-	doc := d.documents[name]
-	if !found || number == 0 || number > len(doc.lines) {
-		return origin, false
-	}
-	if l := doc.lines[number-1]; l.number > 0 {
-		return fmt.Sprintf("%s:%d", label, l.number), !doc.isUnchanged(l)
-	}
-	return label, true
-}
-
-// File is an edited file.
-type File struct {
-	Name    string // if it has a new one
+// Edited is a text as the edits leave it.
+type Edited struct {
+	// Name is the file's new name, if it gets one. Spans keep the old.
+	Name    string
 	Content []byte
+	// Original takes a span of the content back to the user's own text.
+	Original func(given.Span) given.Span
 }
 
-// Files gives the files that differ from the user's, by their paths.
-func (d Draft) Files() map[string]File {
-	files := map[string]File{}
-	for path, content := range d.sources.Files {
-		if doc := d.documents[path]; doc.newName != "" || doc.content() != string(content) {
-			files[path] = File{doc.newName, []byte(doc.content())}
+// Edited gives the texts that differ from the user's, by their paths in spans.
+func (d Draft) Edited() map[string]Edited {
+	texts := map[string]Edited{}
+	for path, source := range d.sources.Texts {
+		if doc := d.documents[path]; doc.newName != "" || doc.content() != string(source.Content) {
+			content := []byte(doc.content())
+			texts[path] = Edited{doc.newName, content, doc.originalSpans(source, given.Text(path, content))}
 		}
 	}
-	return files
+	return texts
 }
 
-// Typed gives the edited arguments of the job, and those of the session.
-func (d Draft) Typed() (args []string, session string, err error) {
-	args = d.sources.Args
-	if doc := d.documents[CommandLine]; len(doc.hunks()) > 0 {
-		args, err = shell.Fields(strings.TrimPrefix(doc.content(), typedPrefix), func(string) string { return "" })
+// Arguments gives the job's arguments as the edits leave them.
+func (d Draft) Arguments(typed []string) ([]string, error) {
+	if doc := d.documents[given.CommandLine]; len(doc.hunks()) > 0 {
+		return shell.Fields(doc.content(), func(string) string { return "" })
 	}
-	doc := d.documents[Session]
-	return args, strings.TrimPrefix(doc.content(), typedPrefix), err
+	return typed, nil
 }

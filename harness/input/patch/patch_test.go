@@ -7,19 +7,51 @@ import (
 	"strings"
 	"testing"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"flinklab/harness/input/patch"
-	"flinklab/harness/model/experiment"
+	"flinklab/harness/input/script"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 )
 
-func at(layer setting.Layer, origin, spelling, key, text string) patch.Target {
-	return patch.Target{Value: experiment.Value{Layer: layer, Key: key, Text: text, Origin: origin}, Spelling: spelling}
+// at is a value whose option, if it has one, is yet to be found in the script.
+func at(layer setting.Layer, origin, spelling, key, text string) given.Value {
+	return given.Value{Layer: layer, Key: key, Text: text, Span: given.SpanOf(origin), Spelling: spelling}
 }
 
-func inFile(origin, key string) patch.Target { return at(setting.File, origin, "", key, "") }
+func inFile(origin, key string) given.Value { return at(setting.File, origin, "", key, "") }
+
+// read gives the sources with one file, and the edit with the spans that a reader gives its value.
+func read(t *testing.T, path, content string, edit patch.Edit) (patch.Sources, patch.Edit) {
+	t.Helper()
+	source := given.File(path, []byte(content))
+	sources := patch.Sources{Texts: map[string]*given.Source{source.Whole().Path: source}}
+	if line := edit.At.Span.Line; line > 0 {
+		edit.At.Span = source.Line(line)
+	} else {
+		edit.At.Span = source.Whole()
+	}
+	if filepath.Ext(path) != ".sh" {
+		return sources, edit
+	}
+	sources.Script = source.Whole().Path
+	found, err := script.Parse(source, nil)
+	require.NoError(t, err)
+	for _, c := range found.Commands[:min(1, len(found.Commands))] {
+		sources.Action = c.Args[0].Typed(1)
+		for _, arg := range c.Args {
+			if text := arg.Text(); strings.HasPrefix(text, "-D"+edit.At.Key+"=") {
+				edit.At.Option = arg.Typed(1)
+			} else if text == edit.At.Spelling || text == edit.At.Key {
+				edit.At.Option = arg.Typed(2)
+			}
+		}
+	}
+	return sources, edit
+}
 
 const (
 	nested = "a:\n  b: 1 # one\n  c:\n    d: 2\nsecret.key: hunter2\n"
@@ -27,7 +59,7 @@ const (
 	memory = "taskmanager.memory.process.size"
 )
 
-var ytm = patch.Target{Value: experiment.Value{Layer: setting.Flag, Key: memory, Text: "6144m", Origin: "run.sh:1"}, Spelling: "-ytm", Typed: "6144"}
+var ytm = given.Value{Layer: setting.Flag, Key: memory, Text: "6144m", Spelling: "-ytm", Typed: "6144"}
 
 // An empty after means that the edit is refused.
 var edits = []struct {
@@ -81,10 +113,15 @@ var edits = []struct {
 		"a split value is quoted", "run.sh", "flink run -Da.b=2 gb job.jar\n", "flink run -Da.b='2 gb' job.jar\n",
 		patch.Edit{Op: patch.Join, At: at(setting.CLI, "run.sh:1", "-D", "a.b", "2"), Text: "gb"},
 	},
-	{"an unknown option goes with its value", "run.sh", "flink run -yn 3 job.jar\n", "flink run job.jar\n", patch.Edit{At: at(setting.Flag, "run.sh:1", "argument", "-yn", "3")}},
+	{"an unknown option goes with its value", "run.sh", "flink run -yn 3 job.jar\n", "flink run job.jar\n", patch.Edit{At: at(setting.Flag, "run.sh:1", "", "-yn", "3")}},
+	{
+		"an option in a text that is evaluated", "run.sh", "C=\"flink run -ys 4 job.jar\"\neval \"$C\"\n", "C=\"flink run job.jar\"\neval \"$C\"\n",
+		patch.Edit{At: at(setting.Flag, "run.sh:1", "-ys", slots, "4")},
+	},
+	{"a byte-order mark", "run.sh", "\uFEFFflink run -ys 4 job.jar\n", "\uFEFFflink run job.jar\n", patch.Edit{At: at(setting.Flag, "run.sh:1", "-ys", slots, "4")}},
 	{"a comment is no option", "run.sh", "# -ys 4\n. ./options.sh\n", "", patch.Edit{At: at(setting.Flag, "run.sh:1", "-ys", slots, "4")}},
 	{
-		"two options could be meant", "run.sh", "N=4\nflink run -ys $N a.jar\nflink run -ys $N b.jar\n", "",
+		"another job has the same variable", "run.sh", "N=4\nflink run -ys $N a.jar\nflink run -ys $N b.jar\n", "N=4\nflink run a.jar\nflink run -ys $N b.jar\n",
 		patch.Edit{At: at(setting.Flag, "run.sh:1", "-ys", slots, "4")},
 	},
 	{
@@ -107,14 +144,14 @@ func TestEditsAndTheirDiffs(t *testing.T) {
 				path := filepath.Join(dir, "my conf", c.file)
 				require.NoError(t, os.Mkdir(filepath.Dir(path), 0o755))
 				require.NoError(t, os.WriteFile(path, []byte(save(c.before)), 0o644))
-				sources := patch.Sources{Files: map[string][]byte{path: []byte(save(c.before))}, Script: filepath.Join(dir, "my conf", "run.sh"), Command: "run.sh:2"}
-				draft, err := patch.New(sources).With(c.edit)
+				sources, edit := read(t, path, save(c.before), c.edit)
+				draft, err := patch.New(sources).With(edit)
 				if c.after == "" {
 					require.Error(t, err)
 					return
 				}
 				require.NoError(t, err)
-				edited := draft.Files()[path]
+				edited := draft.Edited()[given.FromHere(path)]
 				if form == "no newline" {
 					assert.ElementsMatch(t, strings.Fields(c.after), strings.Fields(string(edited.Content)))
 				} else {
@@ -139,25 +176,39 @@ func TestEditsAndTheirDiffs(t *testing.T) {
 	}
 }
 
-func TestOriginsGoBackToTheUsersLines(t *testing.T) {
-	draft, err := patch.New(patch.Sources{Files: map[string][]byte{"/conf/config.yaml": []byte("a: 1\nb: 2\nc: 3\n")}}).With(
-		patch.Edit{At: inFile("config.yaml:1", "a")}, patch.Edit{Op: patch.Rewrite, At: inFile("config.yaml:3", "c"), Text: "4"})
+func TestSpansGoBackToTheUsersText(t *testing.T) {
+	const text = "flink run \\\n  -Da=1 \\\n  -Db=2 -Dc=3 job.jar\n"
+	sources, first := read(t, "/jobs/run.sh", text, patch.Edit{At: at(setting.CLI, "", "-D", "a", "1")})
+	_, second := read(t, "/jobs/run.sh", text, patch.Edit{Op: patch.Rewrite, At: at(setting.CLI, "", "-D", "b", "2"), Keys: []string{"longer"}})
+	_, third := read(t, "/jobs/run.sh", text, patch.Edit{At: at(setting.CLI, "", "-D", "c", "3")})
+	draft, err := patch.New(sources).With(first, second)
 	require.NoError(t, err)
-	origin, touched := draft.Before("config.yaml:1")
-	assert.Equal(t, "config.yaml:2", origin)
-	assert.False(t, touched)
-	origin, touched = draft.Before("config.yaml:2")
-	assert.Equal(t, "config.yaml:3", origin)
-	assert.True(t, touched)
+
+	edited := draft.Edited()["/jobs/run.sh"]
+	source := given.File("/jobs/run.sh", edited.Content)
+	source.Original = edited.Original
+	found, err := script.Parse(source, nil)
+	require.NoError(t, err)
+	want := third.At.Option.Spans[0]
+	want.Edited = true
+	assert.Equal(t, []given.Span{want}, found.Commands[0].Args[2].Typed(1).Spans)
+
+	draft, err = draft.With(third)
+	require.NoError(t, err)
+	assert.Equal(t, "flink run \\\n  -Dlonger=2 job.jar\n", string(draft.Edited()["/jobs/run.sh"].Content))
 	_, in := draft.Diff("/elsewhere")
-	assert.Equal(t, "/conf", in)
+	assert.Equal(t, "/jobs", in)
 }
 
 func TestTypedArgumentsAreEditedToo(t *testing.T) {
-	sources := patch.Sources{Command: patch.CommandLine, Args: []string{"run", "job.jar", "it's $HOME", "-Da.b=1 s"}}
-	draft, err := patch.New(sources).With(patch.Edit{Op: patch.Hoist, At: at(setting.CLI, patch.CommandLine, "-D", "a.b", "1 s")})
+	args := []string{"run", "job.jar", "it's $HOME", "-Da.b=1 s"}
+	source := given.Text(given.CommandLine, []byte(shellescape.QuoteCommand(args)))
+	words, value := script.Arguments(source, args), at(setting.CLI, given.CommandLine, "-D", "a.b", "1 s")
+	value.Option = words[3].Typed(1)
+	sources := patch.Sources{Texts: map[string]*given.Source{given.CommandLine: source}, Action: words[0].Typed(1)}
+	draft, err := patch.New(sources).With(patch.Edit{Op: patch.Hoist, At: value})
 	require.NoError(t, err)
-	args, _, err := draft.Typed()
+	args, err = draft.Arguments(args)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"run", "-Da.b=1 s", "job.jar", "it's $HOME"}, args)
 }
@@ -178,14 +229,11 @@ func TestAnExcerptShowsOnlyTheSetting(t *testing.T) {
 }
 
 func TestAValueThatMovesKeepsItsVariable(t *testing.T) {
-	draft := patch.New(patch.Sources{Script: "/run.sh", Command: "run.sh:2", Files: map[string][]byte{
-		"/run.sh": []byte("SP=${1:-/sp-1}\nflink run -Da.b=\"$SP\" job.jar\n"), "/config.yaml": []byte("z: 1\n"),
-	}})
-	remove := patch.Edit{At: at(setting.CLI, "run.sh:1", "-D", "a.b", "/sp-1")}
-	moved, err := draft.With(remove, patch.Edit{Op: patch.Add, Words: []string{"-s", "/sp-1"}})
+	sources, remove := read(t, "/run.sh", "SP=${1:-/sp-1}\nflink run -Da.b=\"$SP\" job.jar\n", patch.Edit{At: at(setting.CLI, "run.sh:1", "-D", "a.b", "/sp-1")})
+	moved, err := patch.New(sources).With(remove, patch.Edit{Op: patch.Add, Words: []string{"-s", "/sp-1"}})
 	require.NoError(t, err)
-	assert.Contains(t, string(moved.Files()["/run.sh"].Content), `flink run -s "$SP" job.jar`)
+	assert.Contains(t, string(moved.Edited()["/run.sh"].Content), `flink run -s "$SP" job.jar`)
 
-	_, err = draft.With(remove, patch.Edit{Op: patch.Put, At: inFile("config.yaml", ""), Keys: []string{"a.b"}, Text: "/sp-1"})
+	_, err = patch.New(sources).With(remove, patch.Edit{Op: patch.Put, At: inFile("config.yaml", ""), Keys: []string{"a.b"}, Text: "/sp-1"})
 	assert.ErrorContains(t, err, "your script works its value out")
 }

@@ -10,78 +10,73 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"flinklab/harness/input/cmdline"
+	"flinklab/harness/model/given"
 )
+
+// shellScript is a script, or a typed command, while it is edited. Its reader has said where each option stands.
+type shellScript struct {
+	*document
+	source *given.Source
+	action given.Words
+	moved  expressions
+}
+
+var quotes = strings.NewReplacer(`"`, "", "'", "")
+
+// Unquoted is a text without any of its quotes.
+func Unquoted(text string) string { return quotes.Replace(text) }
 
 // option is the words of one option. value is its value as the script spells it.
 type option struct {
-	words []token
-	value string
-	next  *token
+	words    []token
+	value    string
+	inString bool
 }
 
-// optionsLike finds every option in a list of words that is spelt as the target is.
-func optionsLike(target Target, list []token) (found []option) {
-	bare := make([]string, len(list))
-	for i, t := range list {
-		bare[i] = t.bare()
+func (s shellScript) tokens(words given.Words) (tokens []token, err error) {
+	if words.Shared {
+		return nil, errors.New("it is in a variable that the script uses more than once")
 	}
-	add := func(first, last int, value string) {
-		o := option{words: list[first : last+1], value: value}
-		if last+1 < len(list) {
-			o.next = &list[last+1]
+	for _, span := range words.Spans {
+		t, err := s.tokenAt(s.source, span)
+		if err != nil {
+			return nil, err
 		}
-		if !slices.ContainsFunc(found, func(other option) bool { return other.words[0] == o.words[0] }) {
-			found = append(found, o)
-		}
+		tokens = append(tokens, t)
 	}
-	if strings.HasPrefix(target.Key, "-") { // It stands for no key.
-		for i := range bare {
-			if last := i + len(strings.Fields(target.Text)); bare[i] == target.Key && last < len(list) {
-				add(i, last, target.Text)
-			}
-		}
+	if len(tokens) == 0 {
+		return nil, errNotPlain
 	}
-	for _, program := range []cmdline.Program{cmdline.Flink, cmdline.YARNSession} {
-		for _, s := range cmdline.Scan(program, bare, 0) {
-			switch word := list[s.Arg].raw; {
-			case s.Key != target.Key || s.Spelling != target.Spelling:
-			case s.Offset < 0:
-				add(s.First, s.Arg, s.Value)
-			case s.Offset == 0 || strings.HasPrefix(word, bare[s.Arg][:s.Offset]):
-				add(s.First, s.Arg, word[s.Offset:])
-			default: // A quote opens before the value.
-				add(s.First, s.Arg, word[:1]+bare[s.Arg][s.Offset:]+word[:1])
-			}
-		}
-	}
-	return found
+	return tokens, nil
 }
 
-// findOption takes the one on the origin's line. An origin may also be the line of a variable, so the only one of its kind with that variable will do too.
-func (d *document) findOption(target Target, at int) (option, error) {
-	var all []option
-	for _, list := range d.wordLists() {
-		all = append(all, optionsLike(target, list)...)
+// optionAt refuses words that do not spell the option out, as where a variable holds its key.
+func (s shellScript) optionAt(at given.Value) (option, error) {
+	words, err := s.tokens(at.Option)
+	if err != nil {
+		return option{}, err
 	}
-	onLine := func(o option) bool { return o.words[len(o.words)-1].line == at }
-	hasValue := func(o option) bool { return quotes.Replace(o.value) == cmp.Or(target.Typed, target.Text) }
-	isVariable := func(o option) bool {
-		return at >= 0 && slices.ContainsFunc(anyVariable.FindAllStringSubmatch(o.value, -1), func(match []string) bool {
-			return regexp.MustCompile(`\b` + match[1] + `\+?:?=`).MatchString(d.lines[at].text)
-		})
+	o, bare := option{words, at.Text, at.Option.InString}, make([]string, len(words))
+	for i, t := range words {
+		bare[i] = Unquoted(t.raw)
 	}
-	for _, fits := range []func(option) bool{
-		func(o option) bool { return (at < 0 || onLine(o)) && hasValue(o) }, onLine, isVariable,
-	} {
-		fitting := slices.DeleteFunc(slices.Clone(all), func(o option) bool { return !fits(o) })
-		if len(fitting) == 1 && !slices.ContainsFunc(fitting[0].words, func(t token) bool { return strings.Contains(t.raw, "\n") }) {
-			if d.isShared(fitting[0].words[0]) {
-				return option{}, errors.New("it is in a variable that the script uses more than once")
-			}
-			return fitting[0], nil
+	if at.IsKeylessOption() && bare[0] == at.Key {
+		return o, nil
+	}
+	for _, found := range slices.Concat(cmdline.Scan(cmdline.Flink, bare, 0), cmdline.Scan(cmdline.YARNSession, bare, 0)) {
+		switch word := words[found.Arg].raw; {
+		case found.Key != at.Key || found.Spelling != at.Spelling || found.First > 0 || found.Arg < len(words)-1:
+			continue
+		case found.Offset < 0:
+			o.value = found.Value
+		case strings.HasPrefix(word, bare[found.Arg][:found.Offset]):
+			o.value = word[found.Offset:]
+		default: // A quote opens before the value.
+			o.value = word[:1] + bare[found.Arg][found.Offset:] + word[:1]
 		}
+		return o, nil
 	}
-	return option{}, errNotPlain
+	return o, errNotPlain
 }
 
 // expressions holds, for the values that edits took out of a script, how the script worked them out.
@@ -101,58 +96,53 @@ func (moved expressions) spell(words []string) string {
 	return strings.Join(spelt, " ")
 }
 
-func (d *document) editShell(e Edit, at, command int, moved expressions) error {
+func (s shellScript) edit(e Edit) error {
 	switch e.Op {
 	case Add:
-		return d.addToCommand(command, moved.spell(e.Words))
+		return s.addToCommand(s.moved.spell(e.Words))
 	case Action:
-		action, err := d.findAction(command)
+		action, err := s.tokens(s.action)
 		if err == nil {
-			d.replace([]token{action}, e.Text)
+			s.replace(action, e.Text)
 		}
 		return err
 	}
-	o, err := d.findOption(e.At, at)
+	o, err := s.optionAt(e.At)
 	if err != nil {
 		return err
 	}
-	switch {
-	case e.Op == Remove:
+	switch e.Op {
+	case Remove:
 		if strings.ContainsAny(o.value, "$`") {
-			moved[e.At.Text] = o.valueWithUnit(e.At)
+			s.moved[e.At.Text] = o.valueWithUnit(e.At)
 		}
-		d.replace(o.words, "")
-	case e.Op == Join && o.next != nil && o.next.raw == e.Text && !o.next.inString:
-		text, err := o.respelt(Edit{At: e.At, Text: e.At.Text + " " + e.Text})
-		if err != nil {
-			return err
+		s.replace(o.words, "")
+		return nil
+	case Join:
+		next, err := s.tokenAt(s.source, e.At.Option.Next)
+		if err != nil || next.raw != e.Text || o.inString {
+			return errNotPlain
 		}
-		d.replace(append(slices.Clone(o.words), *o.next), text)
-	case e.Op == Rewrite || e.Op == Hoist:
+		e.Text = e.At.Text + " " + e.Text
 		text, err := o.respelt(e)
-		if err != nil {
-			return err
-		}
-		if e.Op == Rewrite {
-			d.replace(o.words, text)
-			return nil
-		}
-		number := d.lines[max(command, 0)].number
-		d.replace(o.words, "")
-		return d.addToCommand(min(command, d.indexOf(number)), text)
-	default:
-		return errNotPlain
+		s.replace(append(o.words, next), text)
+		return err
+	case Rewrite:
+		text, err := o.respelt(e)
+		s.replace(o.words, text)
+		return err
+	case Hoist:
+		text, err := o.respelt(e)
+		s.replace(o.words, "")
+		return cmp.Or(err, s.addToCommand(text))
 	}
-	return nil
+	return errNotPlain
 }
 
-var (
-	anyVariable  = regexp.MustCompile(`\$\{?(\w+)`)
-	lastVariable = regexp.MustCompile(`\$(\w+)$`)
-)
+var lastVariable = regexp.MustCompile(`\$(\w+)$`)
 
 // valueWithUnit adds the unit that a flag implies.
-func (o option) valueWithUnit(at Target) string {
+func (o option) valueWithUnit(at given.Value) string {
 	if at.Typed == "" {
 		return o.value
 	}
@@ -164,7 +154,7 @@ func (o option) respelt(e Edit) (string, error) {
 	spelling, value, keys := cmp.Or(e.Spelling, e.At.Spelling), o.value, e.Keys
 	switch {
 	case e.Text != "":
-		if value = shellescape.Quote(e.Text); value != e.Text && o.words[0].inString {
+		if value = shellescape.Quote(e.Text); value != e.Text && o.inString {
 			return "", errNotPlain
 		}
 	case e.At.Typed != "" && spelling != e.At.Spelling:
@@ -192,44 +182,23 @@ func (o option) respelt(e Edit) (string, error) {
 // replace puts a text in the place of some words. A line that is left with nothing but its backslash goes.
 func (d *document) replace(words []token, text string) {
 	for i, t := range slices.Backward(words) {
-		before, after := d.lines[t.line].text[:t.start], d.lines[t.line].text[t.end:]
+		l := &d.lines[t.line]
+		before, after := l.text[:t.start], l.text[t.end:]
 		switch {
 		case i == 0 && text != "":
-			before += text
+			l.replace(t.start, t.end, text)
 		case strings.HasSuffix(before, " ") && strings.TrimSpace(before) != "":
-			before = strings.TrimRight(before, " ")
+			l.replace(len(strings.TrimRight(before, " ")), t.end, "")
 		default:
-			after = strings.TrimLeft(after, " ")
+			l.replace(t.start, len(l.text)-len(strings.TrimLeft(after, " ")), "")
 		}
-		switch d.lines[t.line].text = before + after; strings.TrimSpace(before + after) {
+		switch strings.TrimSpace(l.text) {
 		case `\`:
 			d.delete(t.line)
 		case "":
-			d.lines[t.line].text, d.lines[t.line].end = "", cmp.Or(d.lines[t.line].end, "\n") // It still ends a command that the line before continues.
+			l.text, l.end = "", cmp.Or(l.end, "\n") // It still ends a command that the line before continues.
 		}
 	}
-}
-
-// findAction finds the word of the job's command after which its options start.
-func (d *document) findAction(command int) (token, error) {
-	for _, list := range d.wordLists() {
-		if list[0].inString || command >= 0 && (command < list[0].line || command > list[len(list)-1].line) {
-			continue
-		}
-		at := slices.IndexFunc(list, func(t token) bool {
-			return slices.Contains([]string{"run", "run-application", "start", "start-foreground", "embedded"}, t.bare())
-		})
-		program := slices.IndexFunc(list, func(t token) bool { _, named := cmdline.ProgramOf(t.bare()); return named })
-		switch {
-		case at >= 0 && (program < 0 || at == program+1):
-			return list[at], nil
-		case program >= 0 && at >= 0 && at < program: // as in docker run
-			return list[min(program+1, len(list)-1)], nil
-		case program >= 0 && strings.Contains(list[program].raw, "sql-client"):
-			return list[program], nil
-		}
-	}
-	return token{}, errNotPlain
 }
 
 var (
@@ -239,21 +208,22 @@ var (
 )
 
 // addToCommand gives the option a line of its own where the command's next line is such a one.
-func (d *document) addToCommand(command int, text string) error {
-	action, err := d.findAction(command)
-	if err != nil {
-		return err
+func (s shellScript) addToCommand(text string) error {
+	words, err := s.tokens(s.action)
+	if err != nil || s.action.InString {
+		return cmp.Or(err, errNotPlain)
 	}
-	for at := action.line + 1; at < len(d.lines) && strings.HasSuffix(d.lines[at-1].text, `\`); at++ {
-		if before := strings.TrimSpace(d.lines[at-1].text); at-1 == action.line && mayNameJar.MatchString(d.lines[at-1].text[action.end:]) ||
+	action := words[0]
+	for at := action.line + 1; at < len(s.lines) && strings.HasSuffix(s.lines[at-1].text, `\`); at++ {
+		if before := strings.TrimSpace(s.lines[at-1].text); at-1 == action.line && mayNameJar.MatchString(s.lines[at-1].text[action.end:]) ||
 			at-1 > action.line && (!strings.HasPrefix(before, "-") || mayNameJar.MatchString(before)) {
 			break
 		}
-		if match := optionLine.FindStringSubmatch(d.lines[at].text); match != nil {
-			d.insert(at, match[1]+text+` \`)
+		if match := optionLine.FindStringSubmatch(s.lines[at].text); match != nil {
+			s.insert(at, match[1]+text+` \`)
 			return nil
 		}
 	}
-	d.replace([]token{action}, action.raw+" "+text)
+	s.lines[action.line].replace(action.end, action.end, " "+text)
 	return nil
 }

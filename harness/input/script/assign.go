@@ -1,10 +1,11 @@
 package script
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"flinklab/harness/model/given"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -33,11 +34,11 @@ func (r *reader) expandAssignment(a *syntax.Assign) func() {
 		name, place := a.Name.Value, r.source.place(a)
 		v := r.state.get(name)
 		if v.outside && a.Append {
-			if value, given := r.supplied[name]; given {
+			if value, isSupplied := r.supplied[name]; isSupplied {
 				v.isArray = v.isArray || a.Array != nil
 				v = v.withValue(value)
 			} else {
-				r.assumeUnset(name, place)
+				r.assume(given.Unset, place, name)
 			}
 		}
 		v.items, v.keys = slices.Clone(v.items), slices.Clone(v.keys)
@@ -180,7 +181,7 @@ func (r *reader) declare(clause *syntax.DeclClause) {
 				declarations = append(declarations, declaration{name, nothing})
 			case !word.Known():
 				r.exportsUnknown = true
-				r.assume(place, fmt.Sprintf("the %s on line %d, whose names are not known, sets nothing", variant, place.Line))
+				r.assume(given.UnknownNames, place, variant)
 			case name == "+x":
 				flags += "X"
 			default:

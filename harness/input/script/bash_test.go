@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"flinklab/harness/model/given"
+
 	"github.com/stretchr/testify/require"
 )
 
@@ -164,7 +166,7 @@ func disagreement(t *testing.T, root, text string) (problem string, found Script
 	require.NoError(t, ctx.Err(), "this script does not end:\n%s", text)
 	recorded, err := os.ReadFile(log)
 	require.NoError(t, err)
-	found, err = Parse(file, []byte(text), map[string]string{"ROOT": root, "@": "one two"})
+	found, err = Parse(given.File(file, []byte(text)), map[string]string{"ROOT": root, "@": "one two"})
 	if err != nil {
 		return err.Error(), found
 	}
@@ -193,7 +195,7 @@ func shorten(t *testing.T, root, text string) string {
 	lines := strings.SplitAfter(text, "\n")
 	for i := len(lines) - 1; i > 1; i-- {
 		shorter := slices.Delete(slices.Clone(lines), i, i+1)
-		if _, err := Parse("", []byte(strings.Join(shorter, "")), nil); err != nil || strings.Contains(lines[i], "do ") {
+		if _, err := Parse(given.Text("", []byte(strings.Join(shorter, ""))), nil); err != nil || strings.Contains(lines[i], "do ") {
 			continue
 		}
 		if problem, _ := disagreement(t, root, strings.Join(shorter, "")); problem != "" {

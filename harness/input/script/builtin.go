@@ -2,7 +2,6 @@ package script
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -258,24 +258,25 @@ func (r *reader) sourceFile(args []Word, place Place) {
 		return
 	}
 	file := r.absolute(args[0], place)
-	skip := func(why string) {
+	skip := func(why given.Code, detail ...any) {
 		r.printUnknown()
-		r.assume(place, fmt.Sprintf("%s, which the script sources, changes nothing: %s", args[0].Text(), why))
+		r.assume(why, place, append([]any{args[0].Text()}, detail...)...)
 	}
 	if !file.Known() {
-		skip(fmt.Sprintf("its path is not known without --var %s=VALUE", file.Unknown()[0].Name))
+		skip(given.SourceUnknown, file.Unknown()[0].Name)
 		return
 	}
 	content, err := readFile(file.Text())
 	if err != nil || !r.spend(len(content)) {
-		skip("it cannot be read here")
+		skip(given.SourceUnreadable)
 		return
 	}
-	sourced, statements, err := r.parseFile(file.Text(), file.Text(), content)
+	sourced, statements, err := r.parseFile(given.File(file.Text(), content))
 	if err != nil {
-		skip(err.Error())
+		skip(given.SourceRefused, err)
 		return
 	}
+	r.found.Sourced = append(r.found.Sourced, sourced.file)
 	outer := r.state.params
 	if len(args) > 1 {
 		r.state.params = paramsOf(args[1:])
@@ -291,11 +292,11 @@ func (r *reader) evaluate(word Word, place Place) {
 	evaluated := evaluatedSource(word, r.source, place)
 	file, err := syntax.NewParser().Parse(strings.NewReader(evaluated.text), "")
 	if err != nil || !r.spend(len(evaluated.text)*(1+len(evaluated.evaluated)/partCost)) {
-		r.assume(place, fmt.Sprintf("the text that line %d evaluates holds no Flink command: it is not bash", place.Line))
+		r.assume(given.EvalNotBash, place)
 		return
 	}
 	if word.whollyUnknown() {
-		r.assume(place, fmt.Sprintf("the unknown text that line %d evaluates changes nothing", place.Line))
+		r.assume(given.EvalUnknown, place)
 	}
 	outer := r.source
 	r.source = evaluated

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"flinklab/harness/model/given"
 )
 
 // Container is a call of Docker, Podman, Compose or kubectl that runs Flink, or may do so.
@@ -112,7 +114,7 @@ func (r *reader) containerCall(tool string, args []Word, place Place) {
 	case !image.Known() || namesFlink(join(args, " ").Text()):
 		r.listContainer(c)
 	default:
-		r.assume(place, fmt.Sprintf("the container that line %d starts does not run Flink", place.Line))
+		r.assume(given.UnknownContainer, place)
 	}
 }
 
@@ -201,11 +203,12 @@ func (r *reader) addVariableFile(c *Container, name Word) {
 		c.Unread = append(c.Unread, name)
 		return
 	}
+	source := given.File(file.Text(), content)
 	for i, line := range strings.Split(strings.TrimPrefix(string(content), "\uFEFF"), "\n") {
 		line = strings.TrimLeft(strings.TrimSuffix(line, "\r"), whiteSpace)
 		// A line that starts with no name may be the rest of a secret.
 		if variableLine.MatchString(line) {
-			place := Place{file.Text(), i + 1}
+			place := source.Line(i + 1)
 			r.addVariable(c, wordOf(line, place), place)
 		}
 	}

@@ -33,7 +33,7 @@ func (r *reader) text(word *syntax.Word) Word {
 		return Word{}
 	}
 	expanded := Word{Used: r.source.place(word)}
-	for _, p := range r.pieces(word.Parts, false) {
+	for _, p := range r.source.placeInString(r.pieces(word.Parts, false), word) {
 		expanded.Parts = append(expanded.Parts, p.single())
 	}
 	return expanded
@@ -97,7 +97,7 @@ func (r *reader) fields(words ...*syntax.Word) []Word {
 			if !r.spend(partCost) {
 				return nil
 			}
-			fields = append(fields, r.split(r.pieces(variant.Parts, false), used)...)
+			fields = append(fields, r.split(placeInWord(r.pieces(variant.Parts, false), word), used)...)
 		}
 	}
 	return fields
@@ -154,6 +154,7 @@ func (r *reader) split(pieces []piece, used Place) []Word {
 		case p.optional && touchesText(pieces, i):
 		default:
 			for rest := p.Text; rest != "" && r.err == nil; {
+				p.Part = p.from(len(p.Text) - len(rest))
 				at := strings.IndexAny(rest, separators)
 				if at < 0 {
 					add(p, rest)

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"flinklab/harness/input/cmdline"
+	"flinklab/harness/model/given"
 )
 
 // simple reads a simple command: assignments, then words.
@@ -67,7 +67,7 @@ func (r *reader) invokeAny(definitions []*function, words []Word, place Place) t
 		return r.runProgram(words, place)
 	case definitions[0].running:
 		r.printUnknown()
-		r.assume(place, fmt.Sprintf("where the function %s calls itself, that changes nothing", words[0].Text()))
+		r.assume(given.Recursion, place, words[0].Text())
 	default:
 		r.call(definitions[0], paramsOf(words[1:]))
 	}
@@ -103,7 +103,7 @@ func (r *reader) runProgram(words []Word, place Place) truth {
 		// It may be empty or a prefix, as $SUDO is, or the name of a function.
 		r.dispatched = true
 		if fields := strings.Fields(words[0].Text()); len(fields) > 1 && namesFlink(fields[0]) {
-			r.assume(place, fmt.Sprintf("the command on line %d, whose words are not known, submits no job", place.Line))
+			r.assume(given.UnknownCommand, place)
 		}
 		if len(args) > 0 && !args[0].whollyUnknown() || len(args) > 1 {
 			r.subshell(func() { r.runProgram(args, place) })

@@ -2,10 +2,11 @@ package script
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"flinklab/harness/model/given"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -69,7 +70,7 @@ func (r *reader) parameter(node *syntax.ParamExp, quoted bool) []piece {
 	v := r.lookup(name, place)
 	items, selector := r.selected(node, v)
 	if v.isMap && selector != "" && !node.Length && len(items) > 1 {
-		r.assume(place, fmt.Sprintf("the items of $%s come in the order in which they were set", name))
+		r.assume(given.ItemOrder, place, name)
 	}
 	switch {
 	case node.Excl && v.isMap && selector != "":
@@ -127,7 +128,7 @@ func (r *reader) alternative(node *syntax.ParamExp, v variable, items []Word, qu
 		return nil, false
 	}
 	if v.outside {
-		r.assumeUnset(value.Parts[0].Name, r.source.place(node))
+		r.assume(given.Unset, r.source.place(node), value.Parts[0].Name)
 	}
 	orNull := op == syntax.AlternateUnsetOrNull || op == syntax.DefaultUnsetOrNull || op == syntax.AssignUnsetOrNull
 	unset := v.outside || len(items) == 0 || orNull && value.Text() == ""

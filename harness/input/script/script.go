@@ -3,6 +3,8 @@
 package script
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +16,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"flinklab/harness/input/cmdline"
+	"flinklab/harness/model/given"
 )
 
 // A script that exceeds one of these limits is refused.
@@ -26,15 +29,11 @@ const (
 
 // Script is what was found in a script.
 type Script struct {
-	Commands    []Command // in the order in which they would run
-	Containers  []Container
-	Assumptions []Assumption
-}
-
-// Assumption is something that the reader took for granted. Its text never holds a value, which could be a secret.
-type Assumption struct {
-	Place Place
-	Text  string
+	Commands   []Command // in the order in which they would run
+	Containers []Container
+	// Assumptions hold no value, which could be a secret.
+	Assumptions []given.Reason
+	Sourced     []*given.Source
 }
 
 // Command is a command that starts a cluster or submits a job. Others, such as "flink list", are passed over.
@@ -61,10 +60,11 @@ func (c Command) Texts() []string {
 	return texts
 }
 
-// Parse finds the commands in the script at path, and reads the files that it sources. vars supplies unknown parts, each under its Part.Name.
+// Parse finds the commands in a script, and reads the files that it sources. vars supplies unknown parts, each under its Part.Name.
 // It also gives variables that the script does not set, and its arguments as "1", "2" or "@".
-func Parse(path string, content []byte, vars map[string]string) (Script, error) {
-	absolute, err := filepath.Abs(path)
+func Parse(file *given.Source, vars map[string]string) (Script, error) {
+	path := file.Whole().Path
+	absolute, err := filepath.Abs(cmp.Or(file.Absolute, path))
 	if err != nil {
 		return Script{}, err
 	}
@@ -72,7 +72,7 @@ func Parse(path string, content []byte, vars map[string]string) (Script, error) 
 		supplied: vars, scriptPath: absolute, frame: &frame{},
 		seen: map[string]bool{}, commandAt: map[string]int{}, declared: map[string]int{},
 	}
-	source, statements, err := r.parseFile(path, absolute, content)
+	source, statements, err := r.parseFile(file)
 	if err != nil {
 		return Script{}, err
 	}
@@ -136,35 +136,36 @@ func readFile(path string) ([]byte, error) {
 	return content, errors.Join(err, file.Close())
 }
 
-func (r *reader) parseFile(name, absolute string, content []byte) (*source, []*syntax.Stmt, error) {
+func (r *reader) parseFile(file *given.Source) (*source, []*syntax.Stmt, error) {
+	name, content := file.Whole().Path, file.Content
 	if len(content) > MaxSize {
 		return nil, nil, fmt.Errorf("%s is larger than the limit for a script, %d bytes", name, MaxSize)
 	}
 	if slices.Contains(content, 0) {
 		return nil, nil, fmt.Errorf("%s is UTF-16 or binary: save it as UTF-8", name)
 	}
-	text := strings.ToValidUTF8(strings.TrimPrefix(string(content), "\uFEFF"), "\uFFFD")
-	if strings.Contains(text, "\r\n") {
-		text = strings.ReplaceAll(text, "\r\n", "\n")
-		r.assume(Place{name, 1}, "its Windows line ends are read as Unix ones; bash itself would trip over them")
+	if bytes.Contains(content, []byte("\r\n")) {
+		r.assume(given.WindowsLineEnds, file.Line(1))
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(text), name)
+	s := newSource(file)
+	tree, err := syntax.NewParser().Parse(strings.NewReader(s.text), name)
 	if err != nil {
 		return nil, nil, fmt.Errorf("not a bash script: %w", err)
 	}
-	return &source{name: name, absolute: absolute, text: text}, file.Stmts, nil
+	s.uses = usesIn(tree)
+	return s, tree.Stmts, nil
 }
 
-func (r *reader) assume(place Place, text string) {
-	if !r.seen[text] {
-		r.seen[text] = true
-		r.found.Assumptions = append(r.found.Assumptions, Assumption{place, text})
+// assume lists an assumption once: one about a name at its first place, and any other at each.
+func (r *reader) assume(code given.Code, place Place, names ...any) {
+	identity := fmt.Sprint(code, names)
+	if len(names) == 0 {
+		identity += place.String()
 	}
-}
-
-// assumeUnset notes that a variable of the script's caller is taken to be unset.
-func (r *reader) assumeUnset(name string, place Place) {
-	r.assume(place, fmt.Sprintf("$%s is not set; --var %s=VALUE sets it", name, name))
+	if !r.seen[identity] {
+		r.seen[identity] = true
+		r.found.Assumptions = append(r.found.Assumptions, code.Of(append([]any{place}, names...)...))
+	}
 }
 
 // spend counts work, and reports whether reading may go on.

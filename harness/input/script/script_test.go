@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"flinklab/harness/input/cmdline"
+	"flinklab/harness/model/given"
 )
 
 // spell joins the commands' arguments with "|", and shows each unknown part as <its name>.
@@ -34,7 +35,7 @@ func spell(found Script) string {
 
 func parse(t *testing.T, text string, vars map[string]string) Script {
 	t.Helper()
-	found, err := Parse("/jobs/bin/submit.sh", []byte(text), vars)
+	found, err := Parse(given.File("/jobs/bin/submit.sh", []byte(text)), vars)
 	require.NoError(t, err)
 	return found
 }
@@ -142,7 +143,7 @@ sudo F=6 flink run j.jar`, nil)
 	assert.Equal(t, []bool{false, true}, []bool{session.Conditional, job.Conditional})
 	require.Len(t, session.LeftOut, 1)
 	assert.Equal(t, "$MORE", session.LeftOut[0].Text())
-	assert.Equal(t, []Assumption{{Place{"/jobs/bin/submit.sh", 5}, "$P is not set; --var P=VALUE sets it"}}, found.Assumptions)
+	assert.Equal(t, []given.Reason{given.Unset.Of("/jobs/bin/submit.sh:5", "P")}, found.Assumptions)
 }
 
 func TestSourcesFilesAndRunsNothing(t *testing.T) {
@@ -153,11 +154,11 @@ func TestSourcesFilesAndRunsNothing(t *testing.T) {
 touch `+dir+`/a; echo >`+dir+`/b; flink run -p $P $(touch `+dir+`/c)`), 0o600))
 	content, err := os.ReadFile(script)
 	require.NoError(t, err)
-	found, err := Parse(script, content, nil)
+	found, err := Parse(given.File(script, content), nil)
 	require.NoError(t, err)
 	require.Len(t, found.Commands, 1)
 	assert.Equal(t, "7", found.Commands[0].Args[2].Text())
-	assert.Equal(t, Place{env, 2}, found.Commands[0].Args[2].Written())
+	assert.Equal(t, Place{Path: given.FromHere(env), Line: 2, Start: 3, End: 4}, found.Commands[0].Args[2].Written())
 	assert.Len(t, found.Assumptions, 2)
 	files, err := os.ReadDir(dir)
 	require.NoError(t, err)
@@ -174,7 +175,7 @@ func TestParseRefuses(t *testing.T) {
 		"nests deeper":       `A='eval "$A"'; eval "$A"`,
 		"Flink commands":     "for p in {1..600}; do flink run -p $p; done",
 	} {
-		_, err := Parse("submit.sh", []byte(text), nil)
+		_, err := Parse(given.File("submit.sh", []byte(text)), nil)
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -184,7 +185,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(c.script)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		found, _ := Parse(filepath.Join(t.TempDir(), "submit.sh"), []byte(text), nil)
+		found, _ := Parse(given.File(filepath.Join(t.TempDir(), "submit.sh"), []byte(text)), nil)
 		for _, c := range found.Commands {
 			require.NotEmpty(t, c.Program)
 			require.Positive(t, c.Place.Line)

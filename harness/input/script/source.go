@@ -1,7 +1,11 @@
 package script
 
 import (
+	"bytes"
+	"cmp"
 	"strings"
+
+	"flinklab/harness/model/given"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -10,10 +14,21 @@ import (
 type source struct {
 	name, absolute string
 	text           string
+	// file is what the user has, and parsed is the same as the parser got it: with Unix line ends, and no byte-order mark.
+	file, parsed *given.Source
+	uses         variableUses
 
 	evaluated []Part // the word's parts, with a placeholder for the text of each unknown one
 	unknown   []Part // by placeholder
 	used      Place
+}
+
+const byteOrderMark = "\uFEFF"
+
+func newSource(file *given.Source) *source {
+	text := strings.ReplaceAll(strings.ToValidUTF8(strings.TrimPrefix(string(file.Content), byteOrderMark), "\uFFFD"), "\r\n", "\n")
+	name := file.Whole().Path
+	return &source{name: name, absolute: cmp.Or(file.Absolute, name), text: text, file: file, parsed: given.Text("", []byte(text))}
 }
 
 // firstPlaceholder is the first of the private-use characters that stand for unknown parts. No quoting changes them.
@@ -37,7 +52,19 @@ func (s *source) place(node syntax.Node) Place {
 	if s.evaluated != nil {
 		return s.used
 	}
-	return Place{s.name, int(node.Pos().Line())}
+	return s.span(int(node.Pos().Offset()), int(node.End().Offset()))
+}
+
+// span takes a range of the text back to the user's file.
+func (s *source) span(start, end int) Place {
+	inFile := func(offset int) int {
+		line := s.parsed.LineOf(offset)
+		if line == 1 && bytes.HasPrefix(s.file.Content, []byte(byteOrderMark)) {
+			offset += len(byteOrderMark)
+		}
+		return s.file.LineStart(line) + offset - s.parsed.LineStart(line)
+	}
+	return s.file.Range(inFile(start), inFile(end))
 }
 
 // typed is a node as the script spells it.
@@ -52,22 +79,29 @@ func (s *source) literal(text string, node syntax.Node) []Part {
 		return s.evaluatedLiteral(text, node)
 	}
 	var parts []Part
-	place := s.place(node)
+	offset := int(node.Pos().Offset())
+	if _, isQuoted := node.(*syntax.SglQuoted); isQuoted {
+		offset++
+	}
 	for line := range strings.SplitAfterSeq(text, "\n") {
-		parts = append(parts, Part{Text: line, Written: place})
-		place.Line++
+		parts = append(parts, Part{Text: line, Written: s.span(offset, offset+len(line)), typed: typedAt{source: s, offset: offset}})
+		offset = s.parsed.LineStart(s.parsed.LineOf(offset) + 1)
 	}
 	return parts
 }
 
 func (s *source) evaluatedLiteral(text string, node syntax.Node) []Part {
-	origin, start := Part{Written: s.used}, 0
+	origin, start, typed := Part{Written: s.used}, 0, typedAt{isPlaced: true}
 	for _, part := range s.evaluated {
-		if start < int(node.End().Offset()) && part.Unknown == "" && part.Written.Line > 0 {
+		if start < int(node.End().Offset()) && part.Unknown == "" && part.Written.Path != "" {
 			origin = part
+		}
+		if within := int(node.Pos().Offset()) - start; within >= 0 && within < len(part.Text) && part.typed.isPlaced {
+			typed = part.from(within).typed
 		}
 		start += len(part.Text)
 	}
+	origin.typed = typed
 	var parts []Part
 	done := 0
 	for at, character := range text {

@@ -1,18 +1,14 @@
 package script
 
 import (
-	"fmt"
 	"slices"
 	"strings"
+
+	"flinklab/harness/model/given"
 )
 
-// Place is a line of a file. It is zero for text that no file holds, such as a supplied value.
-type Place struct {
-	File string
-	Line int
-}
-
-func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+// Place is a range of a file. It is zero for text that no file holds, such as a supplied value.
+type Place = given.Span
 
 // Word is one argument, or the value of a variable.
 type Word struct {
@@ -28,6 +24,7 @@ type Part struct {
 	Unknown  string // why only a run could tell; empty if it is known
 	Name     string // the name under which --var supplies an unknown part
 
+	typed    typedAt
 	many     bool // this unknown part may make any number of words, as an unquoted $X or "$@" does
 	optional bool // this space is there only if the unknown part after it is not empty
 }
@@ -54,11 +51,24 @@ func (w Word) Known() bool {
 // Written is where the word's end was written, which for -Dkey=$VALUE is the assignment of VALUE.
 func (w Word) Written() Place {
 	for _, part := range slices.Backward(w.Parts) {
-		if part.Text != "" && part.Written.Line > 0 {
+		if part.Text != "" && part.Written.Path != "" {
 			return part.Written
 		}
 	}
 	return w.Used
+}
+
+// Pieces lists where the word's parts were written, if that is in several places.
+func (w Word) Pieces() (places []Place) {
+	for _, part := range w.Parts {
+		if part.Text != "" && part.Written.Path != "" {
+			places = append(places, part.Written)
+		}
+	}
+	if places = slices.Compact(places); len(places) < 2 {
+		return nil
+	}
+	return places
 }
 
 // Lines splits the word at the line ends in its known parts.
@@ -89,7 +99,7 @@ func (w Word) cut(offset int) (before, after Word) {
 		if head := part.withText(part.Text[:at]); head.Text != "" {
 			before.Parts = append(before.Parts, head)
 		}
-		if tail := part.withText(part.Text[at:]); tail.Text != "" {
+		if tail := part.from(at); tail.Text != "" {
 			after.Parts = append(after.Parts, tail)
 		}
 	}

@@ -5,19 +5,17 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"flinklab/harness/analysis/explain"
 	"flinklab/harness/input/secret"
-	"flinklab/harness/judge/verdict"
-	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 )
 
 func TestAnArgumentOfTheJobIsFreeTextEvenIfItLooksLikeAnOption(t *testing.T) {
-	brief := explain.Brief{Inputs: []explain.Input{
-		{Value: experiment.Value{Key: "parallelism.default", Text: "654321", Origin: "a.sh:1"}, Spelling: "-p", Kind: verdict.NotTested, MayBeTheJobs: true},
-		{Value: experiment.Value{Key: "yarn.application.name", Text: "hush", Origin: "a.sh:1"}, Spelling: "-ynm", Kind: explain.AfterJar},
-		{Value: experiment.Value{Key: "hush", Origin: "flink-conf.yaml:1"}, Kind: explain.IgnoredLine},
-		{Value: experiment.Value{Text: "hush$X", Origin: "a.sh:2"}, Kind: verdict.NotTested, StandIn: "hushed"},
+	brief := given.UserInputs{Inputs: []given.Input{
+		{Value: given.Value{Key: "parallelism.default", Text: "654321", Spelling: "-p"}, Remarks: []given.Remark{{Effect: given.MayBeTheJobs}}},
+		{Value: given.Value{Key: "yarn.application.name", Text: "hush", Spelling: "-ynm"}, Remarks: []given.Remark{{Effect: given.AfterJar}}},
+		{Value: given.Value{Key: "hush"}, Remarks: []given.Remark{{Effect: given.NoSetting}}},
+		{Value: given.Value{Text: "hush$X"}, Remarks: []given.Remark{{Effect: given.SetAside, StandIn: "hushed"}}},
 	}}
 	r := secret.New()
 	r.AddOptions(setting.NewCatalogue([]setting.Option{{Key: "parallelism.default", Type: setting.Integer}, {Key: "yarn.application.name", Type: setting.Text}}))

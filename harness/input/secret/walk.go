@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 )
 
 // Marker is a type that says which of its fields hold a user's text. Its other fields are redacted by their types,
@@ -65,10 +66,10 @@ func (m Marks) Args(words *[]string, ofJob bool) {
 }
 
 func markEach[K ~string, V any](m Marks, field *map[K]V, rule func(K, V) V) {
-	mark(m, field, func(given map[K]V) map[K]V {
-		shown := maps.Clone(given)
-		for _, key := range slices.Sorted(maps.Keys(given)) {
-			shown[key] = rule(key, given[key])
+	mark(m, field, func(original map[K]V) map[K]V {
+		shown := maps.Clone(original)
+		for _, key := range slices.Sorted(maps.Keys(original)) {
+			shown[key] = rule(key, original[key])
 		}
 		return shown
 	})
@@ -89,6 +90,13 @@ func (m Marks) markByType(address any) {
 		m.Key(&v.Key)
 		m.Value(v.Key, &v.Text)
 		m.Name(&v.Origin)
+	case *given.Input:
+		m.markInput(v)
+	case *given.Span:
+		m.Name(&v.Path)
+	case *given.Reason:
+		mark(m, &v.Code, func(code given.Code) given.Code { return code })
+		mark(m, &v.Text, func(text string) string { return m.r.text(text, true) })
 	case *experiment.Watch:
 		key, _, _ := strings.Cut(v.Key, "@")
 		m.Name(&v.Key)
@@ -118,51 +126,70 @@ func (m Marks) markByType(address any) {
 	}
 }
 
+func (m Marks) markInput(input *given.Input) {
+	m.Name(&input.Spelling)
+	if input.Is(given.NoSetting) {
+		m.StrayKey(&input.Key)
+	}
+	m.Key(&input.Key)
+	texts := []*string{&input.Text, &input.Typed}
+	for i := range input.Remarks {
+		texts = append(texts, &input.Remarks[i].StandIn)
+		mark(m, &input.Remarks[i].Effect, func(effect given.Effect) given.Effect { return effect })
+	}
+	for _, text := range texts {
+		if input.Is(given.AfterJar, given.MayBeTheJobs) && input.IsOption() && !strings.HasSuffix(input.Spelling, "D") {
+			m.Argument(input.Spelling, text)
+		}
+		m.Value(input.Key, text)
+	}
+}
+
 // shown gives a redacted copy of a value. What JSON would leave out is left zero.
-func (m Marks) shown(given reflect.Value) reflect.Value {
-	out := reflect.New(given.Type()).Elem()
-	if given.IsZero() {
+func (m Marks) shown(original reflect.Value) reflect.Value {
+	out := reflect.New(original.Type()).Elem()
+	if original.IsZero() {
 		return out
 	}
-	if !given.CanAddr() {
-		addressable := reflect.New(given.Type()).Elem()
-		addressable.Set(given)
-		given = addressable
+	if !original.CanAddr() {
+		addressable := reflect.New(original.Type()).Elem()
+		addressable.Set(original)
+		original = addressable
 	}
-	address := given.Addr().Interface()
+	address := original.Addr().Interface()
 	m.markByType(address)
 	if rule := m.rules[address]; rule != nil {
 		return reflect.ValueOf(rule())
 	}
-	switch given.Kind() {
+	switch original.Kind() {
 	case reflect.String:
-		out.SetString(m.r.anyString(given.String()))
+		out.SetString(m.r.anyString(original.String()))
 	case reflect.Interface:
-		out.Set(m.shown(given.Elem()))
+		out.Set(m.shown(original.Elem()))
 	case reflect.Pointer:
-		out.Set(reflect.New(given.Type().Elem()))
-		out.Elem().Set(m.shown(given.Elem()))
+		out.Set(reflect.New(original.Type().Elem()))
+		out.Elem().Set(m.shown(original.Elem()))
 	case reflect.Slice:
-		out.Set(reflect.MakeSlice(given.Type(), given.Len(), given.Len()))
-		for i := range given.Len() {
-			out.Index(i).Set(m.shown(given.Index(i)))
+		out.Set(reflect.MakeSlice(original.Type(), original.Len(), original.Len()))
+		for i := range original.Len() {
+			out.Index(i).Set(m.shown(original.Index(i)))
 		}
 	case reflect.Map:
-		out.Set(reflect.MakeMap(given.Type()))
-		for _, key := range slices.SortedFunc(given.Seq(), func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) }) {
-			out.SetMapIndex(key, m.shown(given.MapIndex(key)))
+		out.Set(reflect.MakeMap(original.Type()))
+		for _, key := range slices.SortedFunc(original.Seq(), func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) }) {
+			out.SetMapIndex(key, m.shown(original.MapIndex(key)))
 		}
 	case reflect.Struct:
 		if _, isTime := address.(*time.Time); isTime {
-			return given
+			return original
 		}
-		for field, value := range given.Fields() {
+		for field, value := range original.Fields() {
 			if field.IsExported() && field.Tag.Get("json") != "-" {
 				out.FieldByIndex(field.Index).Set(m.shown(value))
 			}
 		}
 	default:
-		return given
+		return original
 	}
 	return out
 }

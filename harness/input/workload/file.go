@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"flinklab/harness/model/given"
+
 	"go.yaml.in/yaml/v4"
 )
 
@@ -24,27 +26,24 @@ const (
 
 // File is a Compose file or a file of manifests.
 type File struct {
-	// Path is empty for the standard input. Label names the file in origins.
-	Path, Label string
-	Content     []byte
+	*given.Source
+	// Text is the content without a byte-order mark.
+	Text []byte
 	// Documents have their aliases and merge keys expanded. Each node keeps the line that it was written on.
 	Documents []*yaml.Node
 
 	lines []string
 }
 
-// NewFile is a text whose lines origins can name. It need not be YAML.
-func NewFile(path, label string, content []byte) *File {
-	content = bytes.TrimPrefix(content, []byte("\uFEFF"))
-	return &File{Path: path, Label: label, Content: content, lines: strings.Split(string(content), "\n")}
+// NewFile is a text whose lines spans can name. It need not be YAML.
+func NewFile(source *given.Source) *File {
+	text := bytes.TrimPrefix(source.Content, []byte("\uFEFF"))
+	return &File{Source: source, Text: text, lines: strings.Split(string(text), "\n")}
 }
-
-// At is the origin of a line.
-func (f *File) At(line int) string { return fmt.Sprintf("%s:%d", f.Label, line) }
 
 // Errorf is a mistake on a line.
 func (f *File) Errorf(line int, format string, args ...any) error {
-	return fmt.Errorf("%s: %s", f.At(line), fmt.Sprintf(format, args...))
+	return fmt.Errorf("%s: %s", f.Line(line), fmt.Sprintf(format, args...))
 }
 
 // Find is the first line that matches, and is no comment. It is 0 if there is none.
@@ -73,10 +72,10 @@ var (
 // Parse reads the file's documents.
 func (f *File) Parse() error {
 	switch {
-	case len(f.Content) > MaxSize:
-		return fmt.Errorf("%s is larger than the limit of %d bytes", f.Label, MaxSize)
-	case !utf8.Valid(f.Content) || bytes.IndexByte(f.Content, 0) >= 0:
-		return fmt.Errorf("%s is not UTF-8: save it as UTF-8", f.Label)
+	case len(f.Text) > MaxSize:
+		return fmt.Errorf("%s is larger than the limit of %d bytes", f.Whole(), MaxSize)
+	case !utf8.Valid(f.Text) || bytes.IndexByte(f.Text, 0) >= 0:
+		return fmt.Errorf("%s is not UTF-8: save it as UTF-8", f.Whole())
 	}
 	err := f.parseDocuments()
 	line := f.Find(helmAction)
@@ -94,7 +93,7 @@ func (f *File) Parse() error {
 
 func (f *File) parseDocuments() error {
 	e := expander{file: f}
-	for decoder := yaml.NewDecoder(bytes.NewReader(f.Content)); ; {
+	for decoder := yaml.NewDecoder(bytes.NewReader(f.Text)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return nil
@@ -149,7 +148,7 @@ func (e *expander) merge(mapping *yaml.Node) error {
 	for pair := range slices.Chunk(mapping.Content, 2) {
 		switch key, value := pair[0], pair[1]; {
 		case key.Kind != yaml.ScalarNode:
-			return fmt.Errorf("%s: %w", e.file.At(key.Line), errComplexKey)
+			return fmt.Errorf("%s: %w", e.file.Line(key.Line), errComplexKey)
 		case key.Tag != "!!merge":
 			own = append(own, pair...)
 		case value.Kind == yaml.SequenceNode:

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 )
 
 // Text is a value of a user's file. It can be given a stand-in.
@@ -41,24 +42,25 @@ func (t Text) Set(value string) {
 	}
 }
 
-// Origin is where the text starts.
-func (t Text) Origin() string { return t.OriginOf(0, "") }
+// Span is the line on which the text starts.
+func (t Text) Span() given.Span { return t.SpanOf(0, "") }
 
-// OriginOf is where one of the text's own lines stands, counted from 0. The words are some of that line's.
+// SpanOf is where one of the text's own lines stands, counted from 0. The words are some of that line's.
 // YAML can write many lines on one, and fold one over many.
-func (t Text) OriginOf(line int, words string) string {
+func (t Text) SpanOf(line int, words string) given.Span {
 	first := t.Node.Line
 	if words != "" && t.Node.Style&yaml.LiteralStyle != 0 {
 		if inBlock := first + 1 + line; inBlock <= len(t.File.lines) && strings.Contains(t.File.lines[inBlock-1], words) {
-			return t.File.At(inBlock)
+			return t.File.Line(inBlock)
 		}
 	}
-	return t.File.At(t.File.FindFrom(first, 2*line+2, words))
+	return t.File.Line(t.File.FindFrom(first, 2*line+2, words))
 }
 
 // Container is one container of a user's.
 type Container struct {
-	Name, Origin string
+	Name string
+	Span given.Span
 	// Image is the one that it names. BuiltFrom is the base of one that is built.
 	Image     Text
 	BuiltFrom string
@@ -84,12 +86,16 @@ type Variable struct {
 // Mount is a volume of a container. Files are those that are written in a manifest.
 type Mount struct {
 	experiment.Mount
-	Origin string
-	Files  map[string]Text
+	Span  given.Span
+	Files map[string]Text
 }
 
 // Field is something that is passed over, with the reason.
-type Field struct{ Name, Origin, Reason string }
+type Field struct {
+	Name   string
+	Span   given.Span
+	Reason given.Reason
+}
 
 // Variable gives the last value of a variable.
 func (c Container) Variable(name string) (value string) {
@@ -137,14 +143,13 @@ func Values(texts []Text) []string {
 // dangerous are the fields and options that would let a container reach its host.
 var dangerous = strings.Fields("privileged network_mode network net pid ipc devices device cap_add cap-add security_opt security-opt volumes_from volumes-from hostNetwork hostPID hostIPC")
 
-// Ignore describes a field or an option that is not acted on. Only one that the reader has to know about gets a reason of its own.
-func Ignore(name, origin string) Field {
-	field := Field{Name: name, Origin: origin}
-	switch bare := strings.TrimLeft(name, "-"); {
-	case slices.Contains(dangerous, bare):
-		field.Reason = "is never honoured: the containers have no privileges, and share one loopback that has no way out"
-	case bare == "build":
-		field.Reason = "nothing is built, so what the build puts into the image counts only if the engine already has that image"
+// Ignore describes a field or an option that is not acted on.
+func Ignore(name string, span given.Span) Field {
+	why := given.FieldNotActedOn
+	if bare := strings.TrimLeft(name, "-"); slices.Contains(dangerous, bare) {
+		why = given.NeverHonoured
+	} else if bare == "build" {
+		why = given.NothingBuilt
 	}
-	return field
+	return Field{name, span, why.Of()}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // Format is the version of this layout. Every later release must open it.
-const Format = 1
+const Format = 2
 
 // The files of a run's folder.
 const (

@@ -39,8 +39,6 @@ func (j *Judge) cell(c experiment.Case, watch experiment.Watch, s SubmissionEvid
 	switch {
 	case c.Surveys:
 		err = cmp.Or(err, j.crossCheck(&d, c, watch, s))
-	case !c.Setup.Job().Composed:
-		err = d.refineForUser(err, c, s)
 	case err == nil && d.doubt != "":
 		err = errors.New(d.doubt)
 	}
@@ -70,9 +68,13 @@ func (j *Judge) decideWithDefault(c experiment.Case, watch experiment.Watch, s S
 		shown, controlFiles, controlErr = j.controlDefault(subject, watch.Control)
 		candidates = append(candidates, shown...)
 	}
-	d, err := decide(subject, candidates, s.Evidence)
+	var users *experiment.Setup
+	if !c.Setup.Job().Composed && !c.Surveys {
+		users = &c.Setup
+	}
+	d, err := decide(subject, candidates, s.Evidence, users)
 	if err == nil && subject.Derived() && isDefault && d.Winner == setting.None {
-		d, err = decide(subject, append(candidates, defaultOf(subject, d.Observed, "derived by Flink: no layer sets it")), s.Evidence)
+		d, err = decide(subject, append(candidates, defaultOf(subject, d.Observed, "derived by Flink: no layer sets it")), s.Evidence, users)
 	}
 	d.Evidence = append(j.paths(s.name, d.Evidence...), controlFiles...)
 	return d, cmp.Or(err, controlErr)
@@ -108,7 +110,7 @@ func (j *Judge) crossCheck(d *decision, c experiment.Case, watch experiment.Watc
 		return nil
 	}
 	traced := witness.Traced(watch.Key, j.artefacts[c.Flink].Catalogue)
-	byReads, err := decide(traced, traced.Given(c.Setup.Values), s.Evidence)
+	byReads, err := decide(traced, traced.Given(c.Setup.Values), s.Evidence, nil)
 	if _, disagrees := errors.AsType[disagreement](err); disagrees || isNotInUse(err) {
 		return nil
 	}

@@ -22,22 +22,35 @@ type decision struct {
 
 // decide finds which of the candidates won, in each process or operator and as a whole.
 // The winner is a layer, Tie where several give the value, none where none does, or split where processes differ.
-// Every command gets its winners here.
-func decide(subject witness.Subject, candidates []experiment.Value, seen *witness.Evidence) (decision, error) {
+// users is the setup, if that is a user's own and no designed experiment. Every command gets its winners here, and nothing changes them later.
+func decide(subject witness.Subject, candidates []experiment.Value, seen *witness.Evidence, users *experiment.Setup) (decision, error) {
 	d := undecided(subject, candidates)
-	if subject.Entry != nil {
+	err := d.observe(seen)
+	if users == nil {
+		return d, err
+	}
+	trace, traceErr := seen.Trace()
+	if err = cmp.Or(traceErr, err); err == nil {
+		err = d.settleByTrace(trace, *users, len(seen.Record.LaterJobs) > 0)
+	}
+	return d, err
+}
+
+// observe takes the strongest grade that the evidence has.
+func (d *decision) observe(seen *witness.Evidence) error {
+	if d.subject.Entry != nil {
 		if err := d.measure(seen); !errors.Is(err, witness.ErrOnlyReads) {
-			return d, err
+			return err
 		}
 		d.subject.Entry = nil
 	}
 	err := d.read(seen)
-	if _, disagrees := errors.AsType[disagreement](err); (err == nil || disagrees) && !subject.BySpelling {
+	if _, disagrees := errors.AsType[disagreement](err); (err == nil || disagrees) && !d.subject.BySpelling {
 		if heldErr := d.hold(seen); heldErr != nil || d.Grade == Held {
 			err = heldErr
 		}
 	}
-	return d, err
+	return err
 }
 
 func undecided(subject witness.Subject, candidates []experiment.Value) decision {

@@ -1,5 +1,7 @@
 package verdict
 
+import "flinklab/harness/model/given"
+
 // The kinds of finding that say what a run could not tell. Reports list them apart from the rest.
 const (
 	NotTested    = "not-tested"
@@ -38,11 +40,12 @@ const (
 
 // Finding is something that a command has to say about one of the user's settings.
 type Finding struct {
-	Key      string   `json:"key"`
-	Kind     string   `json:"kind"` // a short slug, such as overridden, too-late or old-name
-	Severity Severity `json:"severity"`
-	Basis    Basis    `json:"basis"`
-	Origin   string   `json:"origin"` // file:line
+	Key      string     `json:"key"`
+	Kind     string     `json:"kind"` // a short slug, such as overridden, too-late or old-name
+	Severity Severity   `json:"severity"`
+	Basis    Basis      `json:"basis"`
+	Origin   string     `json:"origin"` // file:line
+	Span     given.Span `json:"-"`
 	// File is the path of the origin's file, and Line is the user's own line, less what may not be shown.
 	File     string   `json:"file,omitempty"`
 	Line     string   `json:"line,omitempty"`

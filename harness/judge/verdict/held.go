@@ -179,7 +179,7 @@ func (h holder) sourcesOfHeld(holding witness.Holding, fellBack bool) []int {
 	// A value that no process ever read only happens to be the same.
 	wasRead := slices.ContainsFunc(h.trace.Lookups(h.subject.Keys...), func(e witness.Event) bool { return e.Found() && h.is(e.Value, holding.Value) })
 	given := h.matching(func(v experiment.Value) bool {
-		return v.Layer != setting.Default && equal(v) && (wasRead || v.Layer.Is("P1"))
+		return v.Layer != setting.Default && equal(v) && (wasRead || v.Layer.IsJobCode())
 	})
 	byDefault := h.matching(func(v experiment.Value) bool { return v.Layer == setting.Default && equal(v) })
 	add := func(value experiment.Value) []int {

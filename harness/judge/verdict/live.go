@@ -32,7 +32,7 @@ func (j *Judge) liveRun(c experiment.Case, s SubmissionEvidence) Run {
 
 func (j *Judge) liveCell(c experiment.Case, watch experiment.Watch, s SubmissionEvidence) Setting {
 	subject := j.subject(c, watch)
-	d, err := decide(subject, subject.Given(c.Setup.Values), s.Evidence)
+	d, err := decide(subject, subject.Given(c.Setup.Values), s.Evidence, nil)
 	for i, layer := range d.Layers {
 		d.Layers[i].Agrees = layer.Won
 	}

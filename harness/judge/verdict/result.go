@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"slices"
 	"time"
 
 	"flinklab/harness/judge/evidence"
@@ -87,6 +88,8 @@ type Run struct {
 	// TaskManagers are the ids of those that the run stands for, in a running cluster.
 	TaskManagers []string `json:"taskmanagers,omitempty"`
 
+	// RoutineNotes are those of the notes that nearly every run has.
+	RoutineNotes []string `json:"-"`
 	// Cause is Flink's whole account of a failure.
 	Cause witness.Cause `json:"-"`
 	// Ending says how a user's submission failed, and Blamed lists the keys behind that.
@@ -150,6 +153,14 @@ type LayerValue struct {
 	Won    bool          `json:"won"`
 	// Agrees means that a running cluster has this value in force, wherever it got it from.
 	Agrees bool `json:"agrees,omitempty"`
+}
+
+// WinningValue is the first of the candidates that won. There is none where no layer did.
+func (s Setting) WinningValue() (LayerValue, bool) {
+	if at := slices.IndexFunc(s.Layers, func(l LayerValue) bool { return l.Won }); at >= 0 {
+		return s.Layers[at], true
+	}
+	return LayerValue{}, false
 }
 
 // Place is where the value was given, in a user's words.

@@ -113,7 +113,8 @@ func (j *Judge) describeRun(run *Run, c experiment.Case, s SubmissionEvidence) {
 		run.Notes = append(run.Notes, "the job failed in the sandbox once it had been submitted, so what it would have read later was not seen")
 	}
 	if record.StillGoing {
-		run.Notes = append(run.Notes, "the job's code had not ended, so any job that it starts later was not seen")
+		run.RoutineNotes = []string{"the job's code had not ended, so any job that it starts later was not seen"}
+		run.Notes = append(run.Notes, run.RoutineNotes...)
 	}
 	if record.Idle != "" {
 		run.Notes = append(run.Notes, "its tasks did not run: "+record.Idle)

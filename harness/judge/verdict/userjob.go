@@ -18,7 +18,7 @@ func (j *Judge) CodeValues(c experiment.Case, s SubmissionEvidence) []witness.Co
 	}
 	trace, err := s.Trace()
 	if err != nil {
-		return nil // refineForUser then leaves every setting undecided.
+		return nil // decide then leaves every setting undecided.
 	}
 	return trace.CodeValues(j.artefacts[c.Flink].Catalogue)
 }
@@ -51,23 +51,16 @@ func (j *Judge) forJob(c experiment.Case, s SubmissionEvidence) experiment.Case 
 	return c
 }
 
-// refineForUser uses the trace where a designed experiment has distinct values and a control run. It returns what is still wrong.
-func (d *decision) refineForUser(err error, c experiment.Case, s SubmissionEvidence) error {
-	trace, traceErr := s.Trace()
-	if traceErr != nil {
-		return traceErr
-	}
-	if err != nil {
-		return err
-	}
-	d.Provisional = c.Setup.Job().Scripted && !d.subject.IsBeyondCode(c.Setup.Mode.Spec())
+// settleByTrace uses the trace where a designed experiment has distinct values and a control run. A user's layers may tie.
+func (d *decision) settleByTrace(trace *witness.Trace, setup experiment.Setup, hasLaterJobs bool) error {
+	d.Provisional, d.doubt = setup.Job().Scripted && !d.subject.IsBeyondCode(setup.Mode.Spec()), ""
 	wasRead := func(candidate int) bool {
 		return slices.ContainsFunc(trace.Lookups(d.subject.Keys...), func(e witness.Event) bool { return d.subject.Saw(e, d.candidates[candidate].Text) })
 	}
 	winners := d.winners()
 	given := slices.DeleteFunc(slices.Clone(winners), func(i int) bool { return d.candidates[i].Layer == setting.Default })
 	switch {
-	case d.Grade != Measured && len(s.Record.LaterJobs) > 0 && d.changesBetweenJobs(wasRead):
+	case d.Grade != Measured && hasLaterJobs && d.changesBetweenJobs(wasRead):
 		return witness.NotInUse("the submission's jobs were given different values, and a read does not show which job it was for")
 	case d.Winner == setting.Split && !slices.ContainsFunc(d.Parts, func(p Part) bool { return !d.subject.Equal(p.Observed, d.Parts[0].Observed) }):
 		d.Winner, d.Observed, d.Value = d.layerOf(winners), d.subject.Canonical(d.Parts[0].Observed), d.Parts[0].Observed
@@ -76,7 +69,7 @@ func (d *decision) refineForUser(err error, c experiment.Case, s SubmissionEvide
 		d.clearWinner()
 		d.markWinner(given)
 		d.Winner, d.Beside = d.layerOf(given), append(d.Beside, witness.Fact{Name: "the same as", Value: "the default"})
-	case d.subject.Derived() && len(given) > 0 && d.Winner != Tie && !d.Winner.Is("P1") && d.Winner != setting.Manifest && !wasRead(given[0]):
+	case d.subject.Derived() && len(given) > 0 && d.Winner != Tie && !d.Winner.IsJobCode() && d.Winner != setting.Manifest && !wasRead(given[0]):
 		// Nothing read the value, so Flink may have derived it, and the layer only happens to match. No trace shows what the operator reads of a spec.
 		d.addCandidates(defaultOf(d.subject, d.Observed, "derived by Flink"))
 		d.Winner, d.Layers[len(d.Layers)-1].Won = Tie, true
@@ -87,7 +80,7 @@ func (d *decision) refineForUser(err error, c experiment.Case, s SubmissionEvide
 // changesBetweenJobs reports whether the job's code gave a value that was read, and that is not the one which was read last.
 func (d *decision) changesBetweenJobs(wasRead func(candidate int) bool) bool {
 	for i, candidate := range d.candidates {
-		if candidate.Layer.Is("P1") && !d.Layers[i].Won && wasRead(i) {
+		if candidate.Layer.IsJobCode() && !d.Layers[i].Won && wasRead(i) {
 			return true
 		}
 	}

@@ -14,6 +14,9 @@ import (
 // Release is one version of Flink. A version newer than any named here behaves as the newest.
 type Release struct{ Version *semver.Version }
 
+// Oldest is the first release that flinklab runs.
+var Oldest = semver.New(1, 18, 0, "", "")
+
 // CheckRange reports whether a version range can be read.
 func CheckRange(versions string) error {
 	_, err := semver.NewConstraint(versions)

@@ -82,6 +82,12 @@ func (l Layer) Row() int {
 
 var rows = append(slices.Insert(slices.Clone(Layers), slices.Index(Layers, Hint)+1, With), Stock, Harness, Default, None, Split, Unread)
 
+// IsJobCode reports whether the layer is the job's own code or SQL.
+func (l Layer) IsJobCode() bool { return l.Priority() == "P1" }
+
+// IsCommandLine reports whether the layer is the command line of the job or of its cluster.
+func (l Layer) IsCommandLine() bool { return l.Priority() == "P0" }
+
 // IsFile reports whether the layer is a configuration file.
 func (l Layer) IsFile() bool { return l == File || l == ClientFile || l == ClusterFile }
 

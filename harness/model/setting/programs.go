@@ -64,3 +64,6 @@ func byKey(types map[string]Type) map[string]Option {
 	}
 	return options
 }
+
+// SizesProcess reports whether a key gives a part of the memory of a process, which is jobmanager or taskmanager.
+func SizesProcess(key, process string) bool { return strings.HasPrefix(key, process+".memory.") }

@@ -11,12 +11,13 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"flinklab/harness/badinput"
+	versions "flinklab/harness/model/release"
 )
 
 const distJars = "lib/flink-dist*.jar"
 
 var (
-	oldest = semver.New(1, 18, 0, "", "")
+	oldest = versions.Oldest
 
 	// versionFiles are the places in flink-dist that state its version, the one that Flink reads first.
 	versionFiles = []struct {
@@ -81,6 +82,3 @@ func supported(version *semver.Version) error {
 	}
 	return nil
 }
-
-// Oldest is the first release that flinklab runs.
-func Oldest() *semver.Version { return oldest }

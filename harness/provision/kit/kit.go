@@ -15,6 +15,7 @@ import (
 
 	"flinklab/harness/badinput"
 	"flinklab/harness/codec/conffile"
+	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/release"
 	"flinklab/harness/model/setting"
 	"flinklab/harness/provision/cache"
@@ -24,7 +25,7 @@ import (
 
 // Where a sandbox sees the parts of a kit.
 const (
-	FlinkHome  = "/opt/flink"
+	FlinkHome  = experiment.FlinkHome
 	JobJar     = jobsDir + "/job.jar"
 	TracerJar  = jobsDir + "/tracer.jar"
 	GatewayDir = "/opt/flinklab/gateway"

@@ -11,45 +11,19 @@ import (
 	"strings"
 	"time"
 
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/codec/sqlfile"
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/sandbox"
 )
 
-// Files is the content of a configuration folder, by name.
-type Files map[string][]byte
-
-// Folder is what Flink makes of a configuration folder.
-type Folder struct {
-	// Read names the file that Flink reads. It is empty if Flink looks for none of them.
-	Read    string
-	Entries map[string]string
-	// Refused means that Flink cannot load the folder, so there are no entries.
-	Refused bool
-	// Line is the one that the refusal names, if any. Duplicate means that a key stands twice.
-	Line      int
-	Duplicate bool
-}
-
-// Command is a question about a command line.
-type Command struct {
-	Program cmdline.Program `json:"program"`
-	Args    []string        `json:"args,omitempty"`
-	// From is the index of the first argument after the action.
-	From int `json:"from"`
-	// Unknown lists the arguments whose text only a run of the user's script could tell.
-	Unknown []int `json:"unknown,omitempty"`
-	// SessionFile means that the client finds the file that a session leaves.
-	SessionFile bool `json:"sessionFile"`
-}
-
 type question struct {
-	Files      Files    `json:"files,omitempty"`
-	Command    *Command `json:"command,omitempty"`
-	SQL        []string `json:"sql,omitempty"`
-	Values     []Value  `json:"values,omitempty"`
-	Memory     *Memory  `json:"memory,omitempty"`
-	Vocabulary bool     `json:"vocabulary,omitempty"`
+	Files      conffile.Files    `json:"files,omitempty"`
+	Command    *cmdline.Question `json:"command,omitempty"`
+	SQL        []string          `json:"sql,omitempty"`
+	Values     []Value           `json:"values,omitempty"`
+	Memory     *Memory           `json:"memory,omitempty"`
+	Vocabulary bool              `json:"vocabulary,omitempty"`
 }
 
 // Error means that the JVM gave no answer. That is no fault of the user's input.
@@ -97,13 +71,13 @@ func (c *Classes) ask(q question, answer any) error {
 }
 
 // Folder asks which file of a folder Flink reads, and what it finds there.
-func (c *Classes) Folder(files Files) (folder Folder, err error) {
+func (c *Classes) Folder(files conffile.Files) (folder conffile.Folder, err error) {
 	err = c.ask(question{Files: files}, &folder)
 	return folder, err
 }
 
 // Command asks how a program reads its arguments, beside a configuration folder.
-func (c *Classes) Command(command Command, files Files) (reading cmdline.Reading, err error) {
+func (c *Classes) Command(command cmdline.Question, files conffile.Files) (reading cmdline.Reading, err error) {
 	err = c.ask(question{Files: files, Command: &command}, &reading)
 	return reading, err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/provision/sandboxtest"
 	"flinklab/harness/sandbox"
 )
@@ -30,7 +31,7 @@ func TestAFaultEndsTheWaitForAnAnswer(t *testing.T) {
 			classes := start(ctx, box, sandbox.Command{Args: []string{"bash", "-c", script}}, timeout)
 			defer func() { assert.NoError(t, classes.Close()) }()
 			// The question is larger than a pipe holds.
-			_, err = classes.Folder(Files{"config.yaml": make([]byte, 1<<20)})
+			_, err = classes.Folder(conffile.Files{"config.yaml": make([]byte, 1<<20)})
 			return err
 		}
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/kit"
@@ -95,13 +96,13 @@ func equip(ctx context.Context, workshop kit.Workshop, k *kit.Kit, needs Needs) 
 
 // rehearse asks some usual questions, so that their classes go into the archive.
 func rehearse(k *kit.Kit, b kit.Bench, dump string, classpath []string) error {
-	files := Files{k.Release.ConfFile(): []byte("parallelism.default: 2\npipeline.name: 'a'\n")}
+	files := conffile.Files{k.Release.ConfFile(): []byte("parallelism.default: 2\npipeline.name: 'a'\n")}
 	var questions bytes.Buffer
 	for _, q := range []question{
 		{Files: files},
-		{Files: files, Command: &Command{Program: cmdline.Flink, Args: strings.Fields("-t remote -p 2 -Da=b job.jar")}},
-		{Files: files, Command: &Command{Program: cmdline.Flink, Args: []string{"job.jar"}, SessionFile: true}},
-		{Command: &Command{Program: cmdline.TaskManager}},
+		{Files: files, Command: &cmdline.Question{Program: cmdline.Flink, Args: strings.Fields("-t remote -p 2 -Da=b job.jar")}},
+		{Files: files, Command: &cmdline.Question{Program: cmdline.Flink, Args: []string{"job.jar"}, SessionFile: true}},
+		{Command: &cmdline.Question{Program: cmdline.TaskManager}},
 		{Vocabulary: true},
 		{Files: files, Values: []Value{{"web.timeout", "org.apache.flink.configuration.WebOptions", "1"}}},
 		{Memory: &Memory{Process: experiment.TaskManager, Values: map[string]string{"taskmanager.memory.process.size": "2g"}}},

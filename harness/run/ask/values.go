@@ -1,6 +1,9 @@
 package ask
 
-import "flinklab/harness/model/experiment"
+import (
+	"flinklab/harness/codec/conffile"
+	"flinklab/harness/model/experiment"
+)
 
 // Value is a text for an option. Owner is the class that declares the option.
 type Value struct {
@@ -20,7 +23,7 @@ type Vocabulary struct{ Actions, Targets []string }
 
 // Parse asks which of the values their options take, beside a folder whose file decides how lists are spelt.
 // An answer is nil where the option's class cannot be loaded.
-func (c *Classes) Parse(values []Value, files Files) (parses []*bool, err error) {
+func (c *Classes) Parse(values []Value, files conffile.Files) (parses []*bool, err error) {
 	if len(values) > 0 {
 		err = c.ask(question{Files: files, Values: values}, &parses)
 	}

@@ -23,7 +23,7 @@ const (
 	localRESTPort = "8081"
 	jobNameKey    = "pipeline.name"
 	// InImage starts the address of a file that a pod has in its image.
-	InImage = "local://"
+	InImage = experiment.InImage
 )
 
 // AddClient submits the job through bin/flink, or through the SQL client for the layer set.

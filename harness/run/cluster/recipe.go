@@ -25,7 +25,7 @@ const (
 	clientConf  = jobDir + "/conf/client"
 	specDir     = jobDir + "/job"
 	// InputDir is where a user's own jar and further files go. It is not copied into the evidence.
-	InputDir = sandbox.Work + "/input"
+	InputDir = experiment.InputDir
 	// OwnJar is where a user's own jar lies.
 	OwnJar = InputDir + "/job.jar"
 )
@@ -35,7 +35,7 @@ var StageDirs = [2]string{clusterDir, jobDir}
 
 // Placeholders stand in a Recipe for what is known only once the cluster runs.
 const (
-	SessionID = "@APPLICATION_ID@"
+	SessionID = experiment.SessionID
 	RESTPort  = "@REST_PORT@"
 )
 

@@ -1,0 +1,29 @@
+package rules
+
+import "slices"
+
+// opening and closing have the rules on the submission as a whole. Their findings stand before and after those on single values.
+var (
+	opening = []Rule{noSuchAction, willRefuse, refused, localCluster, cutOff, jobFailed, standInFailed, notAsExpected}
+	closing = []Rule{rounded, valueChanged, defaultChanged, notAsGiven, notAsDeclared, nothingRuns}
+)
+
+// topics has the rules on single values, and is the one place that says which of them speaks:
+// of each topic, the first rule that applies.
+var topics = [][]Rule{
+	// The key.
+	{keyGone, removed, keyRenamed, oldName, deprecated, otherProgram, unknownKey},
+	// The value.
+	{badValue, bareNumber},
+	// What became of it. First comes what is known without a run, then what counted, then what may yet count, then why it lost.
+	{
+		unknownField, clientIgnores, ignoredLine, ignoredFile, unknownOption, notPassedOn, afterJar, afterLastJob, missedSession, notTested,
+		noSuchTarget, repeatedKey, entrypoint,
+		sizingFlags, partlyRead,
+		unread, notExercised, adjusted,
+		podTemplate, startScript, otherContainer, overwritten, overridden, dropped, tooLate, wrongSide, outranked, neverFound, causeUnknown,
+	},
+}
+
+// All lists the rules.
+func All() []Rule { return slices.Concat(opening, slices.Concat(topics...), closing) }

@@ -1,0 +1,29 @@
+package rules
+
+import (
+	"cmp"
+	"strings"
+
+	"flinklab/harness/judge/evidence"
+	"flinklab/harness/model/given"
+	"flinklab/harness/model/setting"
+)
+
+var unknownField = Rule{
+	Name: "unknown-field", Needs: Run,
+	Problems: Docs{Dropped: "The API server does not know the field."},
+	Remedy:   "Correct the field's name or its indentation.",
+	onValue: func(v value) *Finding {
+		if v.Evidence == nil || v.input.IsJudged() && v.input.Layer != setting.Manifest || v.input.Is(given.WillRefuse) {
+			return nil
+		}
+		path := cmp.Or(v.input.Spelling, v.input.Key)
+		for _, unknown := range v.Evidence.UnknownFields() {
+			if strings.HasPrefix(path+".", unknown+".") || strings.HasSuffix(unknown, "."+path) {
+				message := "the API server does not know the field " + unknown + ": kubectl apply refuses the object, and Helm goes on without the field"
+				return problem(v.input, Dropped, message, v.file(evidence.Warnings)).fixedBy(described("correct the field's name or its indentation, or delete it"))
+			}
+		}
+		return nil
+	},
+}

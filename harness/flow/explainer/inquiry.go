@@ -1,0 +1,112 @@
+package explainer
+
+import (
+	"slices"
+	"strings"
+
+	"flinklab/harness/analysis/rules"
+	"flinklab/harness/codec/conffile"
+	"flinklab/harness/input/patch"
+	"flinklab/harness/model/given"
+	"flinklab/harness/model/setting"
+	"flinklab/harness/provision/kit"
+	"flinklab/harness/run/ask"
+)
+
+// inquiry puts a submission's values to the classes of a release, and adds their answers to the facts.
+type inquiry struct {
+	*rules.Facts
+	kit     *kit.Kit
+	classes *ask.Classes
+	sources patch.Sources
+}
+
+func (q inquiry) askAll() error {
+	if q.Has&rules.Static == 0 {
+		return q.askValues()
+	}
+	inJar, unknown := make(chan []string, 1), q.unknownKeys()
+	go func() { inJar <- keysInJars(unknown, append([]string{q.Setup.Job().Jar}, q.Setup.Job().Libs...)) }()
+	words, err := q.classes.Vocabulary()
+	q.Answers.Actions, q.Answers.Targets = words.Actions, words.Targets
+	for _, step := range []func() error{q.askValues, q.askFiles, q.askMemory} {
+		if err == nil {
+			err = step()
+		}
+	}
+	held := <-inJar
+	for i, input := range q.Inputs {
+		if slices.Contains(held, input.Key) {
+			q.Inputs[i] = input.With(given.Remark{Effect: given.HeldByJar})
+		}
+	}
+	return err
+}
+
+func (q inquiry) folder(layers ...setting.Layer) conffile.Files {
+	files := conffile.Files{}
+	for _, file := range q.Setup.Files {
+		if slices.Contains(layers, file.Layer) {
+			files[file.Name] = []byte(file.Text)
+		}
+	}
+	return files
+}
+
+// askFiles finds the files that Flink cannot load.
+func (q inquiry) askFiles() error {
+	for _, layer := range []setting.Layer{setting.File, setting.ClientFile, setting.ClusterFile} {
+		folder, err := q.classes.Folder(q.folder(layer))
+		if err != nil {
+			return err
+		}
+		if !folder.Refused || folder.Read == "" {
+			continue
+		}
+		refusal := rules.Refusal{Message: "Flink cannot load this file, since it is not valid YAML of keys and values", Span: given.Named(folder.Read)}
+		if own := slices.IndexFunc(q.Inputs, func(input given.Input) bool { return input.Layer == layer && !input.Is(given.FileNotRead) }); own >= 0 {
+			refusal.Span = q.Inputs[own].Span.Whole()
+		}
+		if source := q.sources.Texts[refusal.Span.Path]; source != nil && folder.Line > 0 {
+			refusal.Span = source.Line(folder.Line)
+		}
+		if refusal.Duplicate = folder.Duplicate; folder.Duplicate {
+			refusal.Message = "Flink cannot load this file: it found a duplicate key"
+		}
+		for i, input := range q.Inputs {
+			// Where Flink names no line, those that are no settings are the suspects.
+			if input.Origin() == refusal.Span.String() || folder.Line == 0 && input.Layer == layer && input.Is(given.NoSetting) {
+				refusal.Inputs = append(refusal.Inputs, i)
+			}
+		}
+		q.Answers.Refusals = append(q.Answers.Refusals, refusal)
+	}
+	return nil
+}
+
+// askValues finds the values that their options do not take.
+func (q inquiry) askValues() error {
+	var values []ask.Value
+	var asked []int
+	for i, input := range q.Inputs {
+		if option, isOption := q.kit.Catalogue.Lookup(input.Key); isOption && option.Class != "" && input.HasKnownText() {
+			values, asked = append(values, ask.Value{Option: option.Key, Owner: option.Class, Text: input.Text}), append(asked, i)
+		}
+	}
+	parses, err := q.classes.Parse(values, q.folder(setting.File, setting.ClientFile))
+	for n, answer := range parses {
+		if answer != nil && !*answer {
+			q.Inputs[asked[n]] = q.Inputs[asked[n]].With(given.Remark{Effect: given.Unparsable})
+		}
+	}
+	return err
+}
+
+func (q inquiry) unknownKeys() (keys []string) {
+	for _, input := range q.Inputs {
+		if strings.Contains(input.Key, ".") && !q.kit.Catalogue.Has(input.Key) && input.HasKnownText() {
+			keys = append(keys, input.Key)
+		}
+	}
+	return keys
+}

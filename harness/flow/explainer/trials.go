@@ -1,0 +1,213 @@
+package explainer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+
+	"flinklab/harness/analysis/explain"
+	"flinklab/harness/analysis/rules"
+	"flinklab/harness/input/patch"
+	"flinklab/harness/input/secret"
+	"flinklab/harness/judge/evidence"
+	"flinklab/harness/judge/verdict"
+	"flinklab/harness/run/lab"
+)
+
+// mostTrials is how many runs may be spent on finding fixes that work.
+const mostTrials = 6
+
+// problem is a finding whose remedies are those that are still worth a try. The first is the one that is being tried.
+type problem struct {
+	*rules.Finding
+	// isLater means that it showed only once other problems had been fixed.
+	isLater bool
+	// isTried means that a run has had the first remedy. settled means that the remedy is out of the trials, and its fix says why.
+	isTried, settled bool
+	// unquotable means that the remedy is tried, but would put a secret into the patch.
+	unquotable bool
+	// effect judges the first remedy, where more is asked of it than that the problem is gone.
+	effect func(trial explain.Explanation) explain.Effect
+}
+
+func (p *problem) settle(why string) {
+	p.settled, p.Fix = true, &verdict.Fix{Text: p.Remedies[0].Text, Detail: why}
+}
+
+// fixer edits copies of the user's inputs and runs them, until each problem has a remedy that works or has none left.
+type fixer struct {
+	*Explainer
+	lab      *lab.Lab
+	folder   evidence.Folder
+	problems []*problem
+	trials   int
+	tried    []patch.Edit // in the last trial
+	// title names a trial in the progress, and trialsDir holds their evidence.
+	title, trialsDir string
+	// clear gives the user's own text for one that was hidden.
+	clear map[string]string
+}
+
+// search is the one loop that tries edits. After each trial, takeUp may add problems; it reports whether to go on.
+// The search gives the last trial, or last if no edit was left to try.
+func (f *fixer) search(ctx context.Context, last *Result, try func(context.Context, patch.Draft) (*Result, error), takeUp func(trial *Result) bool) (*Result, error) {
+	for most := f.trials + mostTrials; ctx.Err() == nil; {
+		draft, edits := f.apply(func(*problem) bool { return true })
+		if last != nil && (len(edits) == 0 || reflect.DeepEqual(edits, f.tried)) {
+			break
+		}
+		trial, err := try(ctx, draft)
+		if err != nil {
+			return last, err
+		}
+		last, f.tried = trial, edits
+		// An edit that failed may have caused problems of its own, which go with it.
+		goesOn := f.judge(trial) || takeUp(trial)
+		if f.trials >= most {
+			f.giveUp()
+		}
+		if f.trials >= most || !goesOn {
+			break
+		}
+	}
+	return last, ctx.Err()
+}
+
+// apply makes the edits of each problem's present remedy. One that cannot be made is left to the user.
+func (f *fixer) apply(wanted func(*problem) bool) (draft patch.Draft, made []patch.Edit) {
+	draft = f.draft()
+	for _, p := range f.problems {
+		if p.settled || !wanted(p) {
+			continue
+		}
+		r := p.Remedies[0]
+		edits := slices.DeleteFunc(slices.Clone(r.Edits), func(e patch.Edit) bool {
+			return slices.ContainsFunc(made, func(other patch.Edit) bool { return reflect.DeepEqual(e, other) })
+		})
+		next, err := f.edit(draft, edits)
+		switch {
+		case len(r.Edits) == 0 && r.InCode:
+			p.settle("it is an edit to your code")
+		case len(r.Edits) == 0:
+			if r.Untried == "" && p.Severity == verdict.Problem {
+				r.Untried = "it is not in the patch"
+			}
+			p.settle(r.Untried)
+		case err != nil:
+			p.settle("it is not in the patch, since " + err.Error())
+		default:
+			alone, _ := f.edit(f.draft(), r.Edits)
+			p.unquotable = slices.ContainsFunc(alone.Quoted(), f.lab.Secrets().MayHoldSecret)
+			draft, made = next, append(made, edits...)
+		}
+	}
+	return draft, made
+}
+
+// edit makes edits with the user's own values, where findings have tokens.
+func (f *fixer) edit(draft patch.Draft, edits []patch.Edit) (patch.Draft, error) {
+	edits = slices.Clone(edits)
+	for i := range edits {
+		e := &edits[i]
+		for _, text := range []*string{&e.At.Text, &e.Text} {
+			if own, known := f.clear[*text]; known {
+				*text = own
+			}
+		}
+		if secret.HasToken(e.Text + strings.Join(e.Words, "")) {
+			return draft, errors.New("its value is hidden")
+		}
+	}
+	return draft.With(edits...)
+}
+
+// draft is the user's inputs, ready to be edited.
+func (e *Explainer) draft() patch.Draft { return patch.New(e.own.submission.Sources()) }
+
+// edited is an explainer of the edited inputs. Its spans point into the user's own.
+func (e *Explainer) edited(draft patch.Draft) (trial *Explainer, err error) {
+	options := e.options
+	options.Save, options.Fix, options.Edited = "", false, draft.Edited()
+	if options.Args, err = draft.Arguments(options.Args); err != nil {
+		return nil, err
+	}
+	if trial, err = Read(options); err == nil {
+		trial.own = e.own
+	}
+	return trial, err
+}
+
+// run runs the edited inputs.
+func (f *fixer) run(ctx context.Context, draft patch.Draft) (*Result, error) {
+	f.trials++
+	f.lab.Note(f.title)
+	trial, err := f.edited(draft)
+	var result *Result
+	if err == nil {
+		result, err = trial.explain(ctx, f.lab.Another(f.folder.Path(fmt.Sprintf("%s/%d", f.trialsDir, f.trials))))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the submission could not be run with the fixes: %s", err.Error()) // It is not the user's input that is bad.
+	}
+	maps.Copy(f.clear, result.clear)
+	return result, nil
+}
+
+// judge marks each fix by what a run showed. A problem that persists gets its next remedy.
+func (f *fixer) judge(trial *Result) (changed bool) {
+	for _, p := range f.problems {
+		if p.settled || trial.Runs == nil {
+			continue
+		}
+		r := p.Remedies[0]
+		effect := trial.EffectOf(p.Finding.Finding, r)
+		if p.effect != nil {
+			effect = p.effect(trial.Explanation)
+		}
+		p.isTried, p.Fix = true, &verdict.Fix{Text: r.Text, Verified: effect.Works, Detail: effect.Detail}
+		switch {
+		case effect.Persists && len(p.Remedies) > 1:
+			p.Remedies, p.effect, p.isTried, changed = p.Remedies[1:], nil, false, true
+			p.Fix = &verdict.Fix{Text: p.Remedies[0].Text}
+		case effect.Persists:
+			p.settled, changed = true, true
+		case p.unquotable:
+			p.Fix.Detail = strings.TrimPrefix(effect.Detail+"; it is not in the patch, since its line may hold a secret", "; ")
+		}
+	}
+	return changed
+}
+
+func (f *fixer) giveUp() {
+	for _, p := range f.problems {
+		if !p.settled && !p.isTried {
+			p.settle("no run was left to try it")
+		}
+	}
+}
+
+// adopt takes up a finding of a trial. It gives nil for one that is known, or that is about what an edit wrote.
+func (f *fixer) adopt(found rules.Finding, trial *Result) *problem {
+	isKnown := slices.ContainsFunc(f.problems, func(p *problem) bool {
+		// A second finding on an input is taken up only if it asks for no edit of its own.
+		samePlace := p.Origin == found.Origin && p.Key == found.Key && (p.Kind == found.Kind || len(found.Remedies[0].Edits) > 0 && !p.settled)
+		sameRemedy := found.Kind == verdict.Refused && p.Kind == verdict.Refused && found.Key == "" && reflect.DeepEqual(p.Remedies[0], found.Remedies[0])
+		return samePlace && (found.Key != "" || found.Message == p.Message) || sameRemedy || found.Span.Edited && slices.Contains(p.Remedies[0].Keys, found.Key)
+	})
+	if isKnown || found.Span.Edited && found.Span.End == 0 {
+		return nil
+	}
+	way, _ := trial.Folder.Relative(string(f.folder)) // Both have been written to, or there is no evidence.
+	found.Evidence, found.Fix = slices.Clone(found.Evidence), &verdict.Fix{Text: found.Remedies[0].Text}
+	for i, file := range found.Evidence {
+		found.Evidence[i] = path.Join(way, file)
+	}
+	p := &problem{Finding: &found, isLater: true}
+	f.problems = append(f.problems, p)
+	return p
+}
