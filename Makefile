@@ -2,7 +2,7 @@
 TEST_TIMEOUT ?= 60m
 FUZZ_TIME ?= 10s
 
-.PHONY: test test-all lint dist bench soak fuzz
+.PHONY: test test-ci test-all lint dist bench soak fuzz
 
 # One package at a time, so that no two start clusters side by side.
 # Go cannot see what the built command depends on, so results of e2e are never cached.
@@ -11,6 +11,10 @@ test:
 	go test -p 1 -timeout $(TEST_TIMEOUT) $$(go list ./... | grep -v '/e2e$$')
 	go test -count=1 -timeout $(TEST_TIMEOUT) ./e2e
 	@go run ./scripts/untested
+
+# Also the live tests of --fix, upgrade, --save, held and secrets.
+test-ci:
+	FLINKLAB_TEST_CI=1 $(MAKE) test
 
 test-all:
 	FLINKLAB_TEST_ALL=1 $(MAKE) test TEST_TIMEOUT=6h

@@ -55,8 +55,34 @@ func explainArchive(t *testing.T, file string, flags ...string) {
 		require.NoError(t, os.CopyFS(filepath.Join(kept, strings.TrimSuffix(filepath.Base(file), ".txtar")), os.DirFS(filepath.Join(dir, "out"))), result.stderr)
 	}
 	explained{outcome: result}.keepsSecret(t, dir, "made0up")
-	summary := summarise(result.code, result.report(t))
-	for _, want := range lines["want"] {
+	result.givesWhatIsWanted(t, archive)
+}
+
+// Each archive has a recording in testdata/cases, at the root. So every right answer is checked, also where its cluster is not started.
+func TestEachRecordingGivesWhatIsWanted(t *testing.T) {
+	archives, err := filepath.Glob("testdata/*/*.txtar")
+	require.NoError(t, err)
+	require.NotEmpty(t, archives)
+	for _, file := range archives {
+		name := strings.TrimSuffix(filepath.Base(file), ".txtar")
+		t.Run(name, func(t *testing.T) {
+			archive, err := txtar.ParseFile(file)
+			require.NoError(t, err)
+			result := flinklab(t, "../testdata/cases", "report", name, "--format", "json")
+			if strings.Contains(string(txtar.Format(archive)), "--strict") && result.report(t).FailsStrictly() {
+				result.code = 1 // report has no such flag.
+			}
+			result.givesWhatIsWanted(t, archive)
+		})
+	}
+}
+
+func (o outcome) givesWhatIsWanted(t *testing.T, archive *txtar.Archive) {
+	t.Helper()
+	at := slices.IndexFunc(archive.Files, func(f txtar.File) bool { return f.Name == "want" })
+	require.GreaterOrEqual(t, at, 0, "the archive has no file want")
+	summary := summarise(o.code, o.report(t))
+	for want := range strings.SplitSeq(strings.TrimSpace(string(archive.Files[at].Data)), "\n") {
 		pattern, unwanted := strings.CutPrefix(want, "!")
 		if unwanted {
 			assert.NotRegexp(t, "(?m)^("+pattern+")", summary)

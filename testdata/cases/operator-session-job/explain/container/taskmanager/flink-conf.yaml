@@ -1,0 +1,21 @@
+blob.server.port: 6124
+kubernetes.jobmanager.annotations: flinkdeployment.flink.apache.org/generation:1
+taskmanager.memory.process.size: 1610612736
+kubernetes.jobmanager.replicas: 1
+jobmanager.rpc.address: orders.streaming
+web.cancel.enable: false
+execution.target: remote
+jobmanager.memory.process.size: 1200 mb
+kubernetes.service-account: flink
+kubernetes.cluster-id: orders
+taskmanager.rpc.port: 6122
+kubernetes.internal.cluster-mode: flinklab-hidden-6
+kubernetes.jobmanager.cpu.amount: 1.0
+kubernetes.taskmanager.cpu.amount: 0.5
+kubernetes.namespace: streaming
+taskmanager.numberOfTaskSlots: 4
+kubernetes.rest-service.exposed.type: ClusterIP
+kubernetes.jobmanager.owner.reference: uid:flinklab-hidden-2,name:flinklab-hidden-3,controller:false,blockOwnerDeletion:true,apiVersion:flinklab-hidden-4,kind:flinklab-hidden-5
+$internal.flink.version: v1_19
+kubernetes.pod-template-file.jobmanager: /tmp/flink_op_generated_podTemplate_7650298928182488146.yaml
+kubernetes.container.image.ref: example.invalid/orders:2
