@@ -46,8 +46,12 @@ func TestCheckFindsMistakesAndNothingElse(t *testing.T) {
 		"a size that -D replaces":    {text: strings.Replace(smallCluster, "2g", "2048", 1), args: "run-application -t yarn-application -D" + size + "=2g job.jar"},
 		"a size that comes too late": {text: smallCluster, args: "run -D" + size + "=1m job.jar"},
 		"a blank in a size":          {text: smallCluster, args: "run -D" + size + "=2 gb job.jar", want: []string{"bad-value " + size + " command line"}, fix: "'2 gb'"},
-		"a capital in a key":         {text: smallCluster, args: "run -Dpipeline.Name=x job.jar", want: []string{"unknown-key pipeline.Name command line"}, fix: "pipeline.name"},
-		"a key twice":                {text: smallCluster + "parallelism.default: 3\n", want: []string{"refused parallelism.default conf/config.yaml:5"}, fix: "delete conf/config.yaml:4"},
+		"lines of log4j": {
+			text: smallCluster + "logger.paimon.level: DEBUG\nrootLogger.level: WARN\nlogger.threshold: 3\n",
+			want: []string{"wrong-file logger.paimon.level conf/config.yaml:5", "wrong-file rootLogger.level conf/config.yaml:6"}, fix: "log4j.properties",
+		},
+		"a capital in a key": {text: smallCluster, args: "run -Dpipeline.Name=x job.jar", want: []string{"unknown-key pipeline.Name command line"}, fix: "pipeline.name"},
+		"a key twice":        {text: smallCluster + "parallelism.default: 3\n", want: []string{"refused parallelism.default conf/config.yaml:5"}, fix: "delete conf/config.yaml:4"},
 		"a key twice, in the older file": {
 			file: "flink-conf.yaml", text: smallCluster + "parallelism.default: 3\n", want: []string{"overridden parallelism.default conf/flink-conf.yaml:4"},
 		},

@@ -12,7 +12,7 @@ var (
 // of each topic, the first rule that applies.
 var topics = [][]Rule{
 	// The key.
-	{keyGone, removed, keyRenamed, oldName, deprecated, otherProgram, unknownKey},
+	{keyGone, removed, keyRenamed, oldName, deprecated, otherProgram, loggingKey, unknownKey},
 	// The value.
 	{badValue, bareNumber},
 	// What became of it. First comes what is known without a run, then what counted, then what may yet count, then why it lost.

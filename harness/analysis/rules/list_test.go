@@ -117,6 +117,7 @@ var examples = map[string]func(*testing.T) rules.Facts{
 	"client-ignores":  checked(option("-ys", "taskmanager.numberOfTaskSlots", "4", given.Remark{Effect: given.ClientIgnores})),
 	"unknown-option":  checked(option("", "-yn", "3", given.Remark{Effect: given.NoOption})),
 	"not-passed-on":   checked(option("-D", "parallelism.default", "3", given.Remark{Effect: given.NotPassedOn})),
+	"logging-key":     checked(line(1, "rootLogger.level", "WARN")),
 	"other-program":   checked(line(1, "historyserver.made-up.key", "1")),
 	"key-gone":        moved(line(1, "taskmanager.network.netty.transport", "epoll")),
 	"key-renamed":     moved(line(1, "state.backend.local-recovery", "true")),
