@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -159,6 +160,8 @@ func (c *Client) Read(ctx context.Context, path string, read func(io.Reader) err
 	return fmt.Errorf("GET %s: %w", path, err)
 }
 
+var yarnApplication = regexp.MustCompile(`/proxy/(?:redirect/)?(application_\d+_\d+)`)
+
 func (c *Client) read(ctx context.Context, path string, read func(io.Reader) error) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.base.JoinPath(path).String(), nil)
 	if err != nil {
@@ -168,6 +171,10 @@ func (c *Client) read(ctx context.Context, path string, read func(io.Reader) err
 		request.Header.Set("Authorization", "Bearer "+c.options.Token)
 	} else if c.options.User != "" {
 		request.SetBasicAuth(c.options.User, c.options.Password)
+	}
+	// A secured YARN warns all but an application's owner with a page, unless this cookie says that they mean to go on.
+	if id := yarnApplication.FindStringSubmatch(c.base.Path); id != nil {
+		request.AddCookie(&http.Cookie{Name: "checked_" + id[1], Value: "true"})
 	}
 	reply, err := c.http.Do(request)
 	if err != nil {

@@ -60,6 +60,20 @@ func TestAddressesAndCredentials(t *testing.T) {
 	}
 }
 
+func TestASecuredYARNProxyIsToldToGoOn(t *testing.T) {
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if cookie, err := r.Cookie("checked_application_1700_0042"); err != nil || cookie.Value != "true" {
+			_, _ = io.WriteString(w, "<html><h1>WARNING: The following page may not be safe!</h1></html>")
+			return
+		}
+		echo(w, r)
+	})
+	_, err := get(t, Options{URL: server.URL + "/gateway/yarn/proxy/application_1700_0042/#/overview"})
+	require.NoError(t, err)
+	_, err = get(t, Options{URL: server.URL})
+	assert.ErrorContains(t, err, "web page")
+}
+
 func TestBadOptionsAreRefusedWithoutQuotingThem(t *testing.T) {
 	for _, options := range []Options{
 		{URL: ""}, {URL: "ftp://localhost"}, {URL: "http://me:ZQ%zz@localhost"}, {URL: "localhost", Password: "ZQ"},
