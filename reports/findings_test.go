@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"flinklab/harness/judge/verdict"
 )
@@ -31,5 +32,22 @@ func TestEveryFormatShowsTheFix(t *testing.T) {
 		var out bytes.Buffer
 		require.NoError(t, Render(&out, format, Report{Kind: KindCheck, Findings: []verdict.Finding{finding}}, Style{}))
 		assert.Contains(t, out.String(), "delete this line", format)
+	}
+}
+
+func TestSARIFHasALocationForEachResultAndNoAcceptedOne(t *testing.T) {
+	r := Report{Kind: KindCheck, Findings: []verdict.Finding{
+		{Key: "a.b", Kind: "unknown-key", Origin: "command line", Severity: verdict.Problem},
+		{Key: "c.d", Kind: "unknown-key", Origin: "command line", Severity: verdict.Note, Accepted: true},
+	}}
+	results := gjson.Get(render(t, "sarif", r, Style{}), "runs.0.results").Array()
+	require.Len(t, results, 1)
+	assert.Contains(t, results[0].Get("message.text").Str, "a.b")
+	assert.Equal(t, "command-line", results[0].Get("locations.0.physicalLocation.artifactLocation.uri").Str)
+}
+
+func TestJUnitAlwaysHasACase(t *testing.T) {
+	for _, kind := range []Kind{KindRun, KindDiff, KindExplain, KindSurvey, KindCheck, KindInspect, KindUpgrade} {
+		assert.Contains(t, render(t, "junit", Report{Kind: kind}, Style{}), "<testcase", kind)
 	}
 }

@@ -107,8 +107,9 @@ func (v view) junitCases() []junitCase {
 	for _, why := range v.Incomplete {
 		cases = append(cases, newCase("flinklab", "incomplete: "+why, verdict.Error, entry{Tag: "incomplete", Summary: why}))
 	}
-	if v.Kind == KindRun && countCells(v.cells()).nothingRan() {
-		cases = append(cases, newCase("flinklab", "nothing ran", verdict.Error, entry{Summary: "no scenario ran, so nothing was tested"}))
+	// Jenkins fails a build whose file has no case, and an all-clear has its coverage to state.
+	if h := v.Headline; len(cases) == 0 || ifElse(v.Kind == KindRun, countCells(v.cells()).nothingRan(), h.Tone == verdict.Pass) {
+		cases = append(cases, newCase("flinklab", strings.ToLower(h.Verdict), h.Tone, entry{Summary: h.Detail}))
 	}
 	return cases
 }
@@ -134,9 +135,6 @@ func (v view) changeCases() []junitCase {
 			}
 			cases = append(cases, newCase("diff", e.Tag+" "+e.Title, outcome, e))
 		}
-	}
-	if h := v.Headline; h.Tone == verdict.Pass {
-		cases = append(cases, newCase("diff", "no difference", verdict.Pass, entry{Summary: h.Detail}))
 	}
 	return cases
 }

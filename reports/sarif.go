@@ -18,12 +18,13 @@ type object = map[string]any
 // renderSARIF writes the findings for a code host, which shows them on their lines. What was not tested is no finding on a line.
 func renderSARIF(w *bufio.Writer, r Report, _ Style) error {
 	v := r.view(true)
-	// A host drops a result that has no file, so one from the command line goes to the first file that is known.
+	// GitHub refuses the whole file over one result without a location, so one from the command line goes to the first file that is known.
 	anyFile := cmp.Or(each(r.Findings, func(f verdict.Finding) string { return f.File })...)
 	results := []object{}
 	for _, e := range slices.Concat(v.Problems.Entries, v.Notes.Entries) {
 		e.Evidence = nil // A host cannot open it.
-		for _, f := range e.Findings {
+		// GitHub ignores suppressions, so what a baseline accepts is left out.
+		for _, f := range only(e.Findings, func(f verdict.Finding) bool { return !f.Accepted && !notTested(f) }) {
 			results = append(results, sarifResult(f, e.plainText(), anyFile))
 		}
 	}
@@ -50,7 +51,7 @@ func sarifResult(f verdict.Finding, message, anyFile string) object {
 	case file == "" && line > 0:
 		file = label
 	case file == "":
-		file, subject = anyFile, join(" ", subject, around("(", f.Origin, ")"))
+		file, subject = cmp.Or(anyFile, "command-line"), join(" ", subject, around("(", f.Origin, ")"))
 	}
 	level := "note"
 	if f.Fails() {
@@ -58,16 +59,9 @@ func sarifResult(f verdict.Finding, message, anyFile string) object {
 	} else if f.Severity == verdict.Problem {
 		level = "warning"
 	}
-	result := object{"ruleId": f.Kind, "level": level, "message": object{"text": join(": ", progress.Printable(subject), message)}}
-	if file != "" {
-		uri := url.URL{Path: file}
-		if path.IsAbs(file) {
-			uri.Scheme = "file"
-		}
-		result["locations"] = []object{{"physicalLocation": object{"artifactLocation": object{"uri": uri.String()}, "region": object{"startLine": max(line, 1)}}}}
+	uri := url.URL{Scheme: ifElse(path.IsAbs(file), "file", ""), Path: file}
+	return object{
+		"ruleId": f.Kind, "level": level, "message": object{"text": join(": ", progress.Printable(subject), message)},
+		"locations": []object{{"physicalLocation": object{"artifactLocation": object{"uri": uri.String()}, "region": object{"startLine": max(line, 1)}}}},
 	}
-	if f.Accepted {
-		result["suppressions"] = []object{{"kind": "external", "justification": "accepted in the baseline"}}
-	}
-	return result
 }
