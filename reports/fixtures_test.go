@@ -83,7 +83,7 @@ func sizedRun() verdict.Run {
 // everyOutcome has each thing that can happen to a run.
 func everyOutcome() Report {
 	wrong := contest("parallelism.default", setting.Code, "cli", "5", "code", "3")
-	wrong.Expected, wrong.Outcome = "cli", verdict.Fail
+	wrong.Expected, wrong.Outcome, wrong.Reason = "cli", verdict.Fail, "expected cli to win, but code won with 3"
 	mismatch := runOf("wrong", "1.19.3", "standalone", verdict.Fail, wrong, contest("pipeline.name", setting.File, "file", "订单作业"))
 	mismatch.Repro = "wrong/repro"
 

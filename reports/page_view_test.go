@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -28,7 +29,8 @@ func TestTheViewOfAPage(t *testing.T) {
 	run("it opens on a mismatch", func(t *testing.T, b tab) {
 		b.show(everyOutcome())
 		assert.Contains(t, b.text("h1"), "Failed")
-		assert.Contains(t, b.text("#detail"), "expected cli (5), observed 3 from code")
+		assert.Contains(t, b.text("#detail"), "expected cli to win, but code won with 3 (cli gave 5; measured)")
+		assert.Equal(t, 1, strings.Count(b.text("#detail"), "expected cli"))
 		assert.Regexp(t, `^code\s+3`, b.text("#detail [data-mark=won]"))
 		b.do(chromedp.Click(css(`[data-cell="1"]`)))
 		assert.Contains(t, b.text("#detail [data-mark=differs]"), "3072m")

@@ -87,8 +87,10 @@ func (c cell) entry() entry {
 	e := entry{Tag: string(c.outcome()), Title: join("  ", c.run.ID, c.key()), Quote: c.reason()}
 	mismatch := c.outcome() == verdict.Fail || c.outcome() == verdict.Known
 	switch {
+	case c.winner() != "" && mismatch && c.setting.Reason != "":
+		e.Summary, e.Quote = c.setting.Reason+around(" (", join("; ", lostValue(*c.setting), string(c.setting.Grade)), ")"), runReason(c.run)
 	case c.winner() != "":
-		e.Summary = join(", ", around("expected ", expectation(*c.setting), ""), "observed "+observation(*c.setting))
+		e.Summary = join(", ", around("expected ", c.setting.Expected, ""), "observed "+observation(*c.setting))
 	case c.outcome() == c.run.Outcome:
 		e.Summary = refusal(c.run)
 	}

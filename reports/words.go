@@ -74,12 +74,12 @@ func observation(s verdict.Setting) string {
 	return join(" ", observed(s), "from "+string(s.Winner)) + rival + notes
 }
 
-// expectation names the expected layer with the value it gave, such as "cli (5)".
-func expectation(s verdict.Setting) string {
-	given := only(s.Layers, func(l verdict.LayerValue) bool {
-		return string(l.Layer) == s.Expected || l.Layer.Priority() == s.Expected
+// lostValue says what the expected layer gave, if it lost.
+func lostValue(s verdict.Setting) string {
+	lost := only(s.Layers, func(l verdict.LayerValue) bool {
+		return !l.Won && (string(l.Layer) == s.Expected || l.Layer.Priority() == s.Expected)
 	})
-	return s.Expected + around(" (", join(" or ", each(given, func(l verdict.LayerValue) string { return l.Value })...), ")")
+	return around(s.Expected+" gave ", join(" or ", each(lost, func(l verdict.LayerValue) string { return l.Value })...), "")
 }
 
 func parts(s verdict.Setting) string { return join("; ", partLines(s)...) }
