@@ -19,6 +19,9 @@ func (j *Judge) judgeFailure(run *Run, c experiment.Case, s SubmissionEvidence) 
 	cause, found := s.Cause()
 	if found {
 		run.Cause, run.Reason, run.Evidence = cause, failure.What+": "+cause.Root, j.paths(s.name, cause.Log)
+	} else {
+		logs, remark := s.SavedLogs()
+		run.Reason, run.Evidence = failure.What+remark, append(run.Evidence, j.paths(s.name, logs...)...)
 	}
 	if failure.Refusal {
 		judgeRefusal(run, c, s, found)

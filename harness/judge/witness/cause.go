@@ -3,6 +3,7 @@ package witness
 import (
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"regexp"
 	"slices"
@@ -40,6 +41,20 @@ func (s *Evidence) Cause() (Cause, bool) {
 		}
 	}
 	return plain, plain.Log != ""
+}
+
+// SavedLogs lists the logs in which a reader may find a cause. The remark, ready to follow a message, says which hold nothing.
+func (s *Evidence) SavedLogs() (logs []string, remark string) {
+	logs, _ = fs.Glob(os.DirFS(string(s.Folder)), "logs/*") // The pattern is well-formed.
+	if len(logs) == 0 {
+		return nil, "\nno log was saved"
+	}
+	for _, log := range logs {
+		if info, err := os.Stat(s.Folder.Path(log)); err == nil && info.Size() == 0 {
+			remark += "\n" + log + " is empty"
+		}
+	}
+	return logs, remark
 }
 
 // machineTrouble is what a JVM says when the machine, or a process that hangs, has let it down.

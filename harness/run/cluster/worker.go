@@ -122,7 +122,11 @@ func (a *attempt) phase(name string, run func() error) error {
 func (a *attempt) limited(ctx context.Context, run func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, a.worker.Limits.Phase)
 	defer cancel()
-	return run(ctx)
+	err := run(ctx)
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return fmt.Errorf("%w; --timeout allows more time", err)
+	}
+	return err
 }
 
 var errUnfit = errors.New("the sandbox does not fit the next submission")
