@@ -60,6 +60,6 @@ func (p *page) inspection(r Report) {
 		p.wrap("", "", plain, fmt.Sprintf("--verbose and the HTML report show %d more.", leftOut))
 	}
 	if len(shown) > 0 {
-		p.wrap("", "", faint, "These values are in force. A running cluster does not show where they came from.")
+		p.wrap("", "", faint, "A running cluster shows which value is in force, and not where it came from.")
 	}
 }

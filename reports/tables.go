@@ -70,7 +70,11 @@ func (paint painter) tallies(r Report) [][][]string {
 
 // liveTable is what is in force in a job, or in some TaskManagers.
 func (paint painter) liveTable(run verdict.Run) [][]string {
-	return append([][]string{paint.header("setting", "in force", "remarks")}, each(run.Settings, func(s verdict.Setting) []string {
-		return []string{paint(plain, s.Key), paint(bold, cmp.Or(s.Value, "-")), paint(faint, liveRemark(s))}
-	})...)
+	rows := [][]string{paint.header("setting", "in force", "remarks")}
+	// The settings that have no value, for one reason, share a row.
+	for _, alike := range groupBy(run.Settings, func(s verdict.Setting) string { return ifElse(s.Grade == "", s.Reason, s.Key) }) {
+		s := alike[0]
+		rows = append(rows, []string{paint(plain, ifElse(len(alike) > 1, Plural(len(alike), "setting"), s.Key)), paint(bold, cmp.Or(s.Value, "-")), paint(faint, liveRemark(s))})
+	}
+	return rows
 }

@@ -18,6 +18,9 @@ func (j *Judge) liveRun(c experiment.Case, s SubmissionEvidence) Run {
 	run := Run{ID: c.ID, Scenario: c.Scenario, Flink: c.Flink, Outcome: Observed, Folder: j.paths(s.name, "")[0], Settings: []Setting{}}
 	if s.Record.JobID != "" {
 		run.Job, run.About = s.JobName(), fmt.Sprintf("%s, %s", s.Record.JobID, s.JobState())
+		if s.JobState() == "FAILED" || s.JobState() == "FAILING" {
+			run.Ending = JobFailed
+		}
 	}
 	if layout, found := s.Layout(); found {
 		run.TaskManager = &layout
@@ -31,7 +34,7 @@ func (j *Judge) liveRun(c experiment.Case, s SubmissionEvidence) Run {
 }
 
 func (j *Judge) liveCell(c experiment.Case, watch experiment.Watch, s SubmissionEvidence) Setting {
-	subject := j.subject(c, watch)
+	subject := witness.ResolveLive(watch.Key, j.artefacts[c.Flink].Catalogue).In(c.Setup)
 	d, err := decide(subject, subject.Given(c.Setup.Values), s.Evidence, nil)
 	for i, layer := range d.Layers {
 		d.Layers[i].Agrees = layer.Won
@@ -41,6 +44,9 @@ func (j *Judge) liveCell(c experiment.Case, watch experiment.Watch, s Submission
 	d.Layers = slices.DeleteFunc(d.Layers, func(layer LayerValue) bool { return layer.Layer == setting.Default })
 	for i, part := range d.Parts {
 		d.Parts[i] = Part{Where: part.Where, Observed: part.Observed}
+	}
+	if err == nil && s.JobHasEnded() {
+		err = witness.NotInUse(fmt.Sprintf("the job is %s; it had %s", s.JobState(), d.Value))
 	}
 	if err = s.WhyNotShown(err); err != nil {
 		d.Observed, d.Value, d.Grade, d.Outcome, d.Reason = "", "", "", Inconclusive, err.Error()

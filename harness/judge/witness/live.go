@@ -15,15 +15,15 @@ import (
 
 // The keys of the entries that a running cluster's REST endpoint can show.
 var (
-	LiveJobKeys = []string{
+	LiveJobKeys = withKeysOf(liveJobTable,
 		"pipeline.name", "parallelism.default", "pipeline.max-parallelism", "pipeline.object-reuse",
 		"execution.checkpointing.interval", "execution.checkpointing.mode", "execution.checkpointing.timeout",
 		"execution.checkpointing.max-concurrent-checkpoints", "state.backend.type", "restart-strategy.type", "restart-strategy.fixed-delay.attempts",
-	}
-	LiveTaskManagerKeys = []string{
+	)
+	LiveTaskManagerKeys = withKeysOf(liveTaskManagerTable,
 		"taskmanager.numberOfTaskSlots", "taskmanager.cpu.cores", "taskmanager.memory.process.size", "taskmanager.memory.flink.size",
 		"taskmanager.memory.task.heap.size", "taskmanager.memory.managed.size", "taskmanager.memory.managed.fraction",
-	}
+	)
 )
 
 // SizesOf is equal for two entries of /taskmanagers in which every witness finds the same.
@@ -80,6 +80,11 @@ func (s *Evidence) atLiveVertices(name string) (Measurement, error) {
 	return atVertices(all, all)
 }
 
+// JobHasEnded reports whether the job has stopped running for good, or is about to.
+func (s *Evidence) JobHasEnded() bool {
+	return slices.Contains([]string{"FINISHED", "CANCELED", "FAILED", "CANCELLING", "FAILING", "SUSPENDED"}, s.JobState())
+}
+
 // WhyNotShown takes the error of a measurement, if any. It gives NotInUse for what a healthy cluster just does not show.
 func (s *Evidence) WhyNotShown(err error) error {
 	switch {
@@ -94,9 +99,19 @@ func (s *Evidence) WhyNotShown(err error) error {
 }
 
 // IsComparable reports whether a value could show in a measurement. Flink takes -1, and an interval of 0, for no value at all,
-// and stars stand for a secret.
+// stars stand for a secret, and some words leave the choice to Flink or to a class.
 func IsComparable(key, text string) bool {
 	milliseconds, _ := setting.Duration.Canonical(text)
 	isOff := key == "execution.checkpointing.interval" && milliseconds == "0"
+	option, _ := setting.Known().Lookup(key)
+	if words, has := shownWords[option.Key]; has {
+		return slices.Contains(words, strings.ToLower(strings.TrimSpace(text)))
+	}
 	return key != OverridesKey && strings.TrimSpace(text) != "-1" && !isOff && strings.Trim(text, "*") != ""
+}
+
+// shownWords has all that REST can show of the options which take other values too.
+var shownWords = map[string][]string{
+	"execution.runtime-mode": {"streaming", "batch"}, checkpointing + "storage": {"jobmanager", "filesystem"},
+	"jobmanager.scheduler": {"default", "adaptive", "adaptivebatch"},
 }

@@ -40,15 +40,19 @@ type Subject struct {
 func Resolve(key string, catalogue *setting.Catalogue, modes ...experiment.Mode) Subject {
 	key, view, _ := strings.Cut(key, "@")
 	key = cmp.Or(setting.Variables[key], key)
-	subject := Traced(key, catalogue)
-	option := subject.Option
-	subject.View, subject.Keys = view, names(option)
 	table := tableFor(modes...)
 	if hasPods(modes) {
 		if entry, isNamed := namedPodEntry(key); isNamed {
 			table = []Entry{*entry}
 		}
 	}
+	return resolveIn(table, key, view, catalogue)
+}
+
+func resolveIn(table []Entry, key, view string, catalogue *setting.Catalogue) Subject {
+	subject := Traced(key, catalogue)
+	option := subject.Option
+	subject.View, subject.Keys = view, names(option)
 	for i := range table {
 		entry := &table[i]
 		if !slices.ContainsFunc(entry.Keys, func(pattern string) bool { return matches(pattern, key) || pattern == option.Key }) {
