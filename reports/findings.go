@@ -36,6 +36,8 @@ func problemGroups(problems []verdict.Finding) [][]verdict.Finding {
 			return refusal.Key == f.Key && refusal.Origin == f.Origin && refusal.Value == f.Value
 		})
 	})
+	// Beside a job that does not start, all else can wait.
+	problems = slices.Concat(split(problems, func(f verdict.Finding) bool { return f.Kind == verdict.JobFailed }))
 	count := 0
 	return groupBy(problems, func(f verdict.Finding) string {
 		count++

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
+	"strings"
 
 	"flinklab/harness/analysis/diff"
 	"flinklab/harness/judge/verdict"
@@ -119,3 +120,8 @@ func policyHash(source string) string {
 
 // href links to a file beside the page. Whatever its name, it cannot be taken for a scheme or a host.
 func href(file string) string { return (&url.URL{Path: "./" + file}).EscapedPath() }
+
+// atText follows a link to a plain text, which the browser then opens at these words.
+func atText(words string) string {
+	return "#:~:text=" + strings.NewReplacer("-", "%2D", "+", "%20").Replace(url.QueryEscape(words))
+}

@@ -67,7 +67,8 @@ func (d *details) addPictures(r Report) (pictures []picture) {
 		if r.Kind == KindInspect {
 			title = "The memory of " + liveTitle(run)
 		}
-		add(title, strings.Join(run.TaskManagers, " "), pictureDetail{Memory: memoryOf(run.TaskManager)})
+		memory := memoryOf(run.TaskManager)
+		add(title, join(" ", memoryLine(*run.TaskManager), memory.Flags, join(" ", run.TaskManagers...)), pictureDetail{Memory: memory})
 	}
 	return pictures
 }

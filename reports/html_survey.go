@@ -67,7 +67,7 @@ func optionDetail(row verdict.SurveyRow, rounds []verdict.Setting) cellDetail {
 	d := cellDetail{
 		Heading: progress.Printable(row.Key), Tag: progress.Printable(row.Status), Outcome: ifElse(hasOrder(row), verdict.Observed, verdict.Skip),
 		Summary: progress.Printable(surveyAnswer(row)), Reason: printableBlock(row.Detail),
-		Words: only([]string{ifElse(hasOrder(row), "", row.Status), string(row.Grade)}, hasMeaning),
+		Words: only([]string{ifElse(hasOrder(row), "", row.Status), gradeOf(row)}, hasMeaning),
 	}
 	unshown := row.Evidence
 	for _, s := range rounds {
@@ -102,6 +102,7 @@ func roundTable(number int, s verdict.Setting) detailTable {
 	case s.Grade == verdict.Read && len(s.Evidence) >= len(s.Parts):
 		for i, read := range s.Parts { // Each read has its own file.
 			add(read.Where, ifElse(read.Winner == setting.Default, "found no value", "read "+read.Observed), read.Winner, read.Reader, s.Evidence[i])
+			table.Rows[i].Href += atText(s.Key + `","by":"` + read.Reader)
 		}
 	default:
 		add(path.Base(s.Evidence[0]), "shows "+observed(s), s.Winner, "", s.Evidence[0])

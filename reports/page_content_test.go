@@ -2,9 +2,14 @@ package reports
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -108,17 +113,48 @@ func TestThePageOfASurvey(t *testing.T) {
 		assert.Contains(t, b.text(".legend"), "held a live object")
 	})
 
+	run("an unread option is not explained as read", func(t *testing.T, b tab) {
+		r := surveyOf(3)
+		r.Survey.Options[2].Grade = verdict.Read
+		b.show(r)
+		b.search("some.option-2")
+		assert.Contains(t, b.text("#detail"), "no process read")
+		assert.NotContains(t, b.text("#detail"), "fetched the value")
+	})
+
+	run("more rows keep the place, and the arrows reach them", func(t *testing.T, b tab) {
+		b.show(surveyOf(1000))
+		const lastShown = `document.querySelector(".scroll tbody").rows[199].querySelector(".item")`
+		b.is(lastShown + `.scrollIntoView({block: "end"}), document.querySelector("#grid .more").scrollIntoView({block: "end"})`)
+		require.True(t, b.isInSight(lastShown))
+		b.do(chromedp.Click(css("#grid .more")))
+		assert.Equal(t, 3*pageRows, b.count(".scroll tbody tr"))
+		assert.True(t, b.isInSight(lastShown))
+
+		b.do(chromedp.Click(css("tbody tr:nth-child(600) .item")))
+		b.press(kb.ArrowDown)
+		assert.True(t, b.is(`document.activeElement.closest("tr").sectionRowIndex === 600`))
+		assert.True(t, b.isInSight("document.activeElement"))
+	})
+
 	run("a survey on YARN names its Hadoop", func(t *testing.T, b tab) {
 		b.show(surveyed(t, "yarn-session"))
 		assert.Contains(t, b.texts(".artefact div"), "Hadoop 3.4.1")
 	})
 
 	run("the deciding lines are on the page", func(t *testing.T, b tab) {
-		b.show(surveyed(t, "standalone"))
+		dir := t.TempDir()
+		require.NoError(t, WriteAll(dir, surveyed(t, "standalone")))
+		b.visit(filepath.Join(dir, "report.html"), "")
 		b.search("heartbeat.timeout")
 		assert.Equal(t, []string{"ROUND 1", "ROUND 2", "ROUND 3"}, b.texts("#detail h4"))
 		assert.Regexp(t, `^jobmanager-1 read 0+50000 ?session \w+\.\w+`, b.texts("#detail tr")[0])
-		assert.Regexp(t, `round-1/trace/jobmanager-1.jsonl$`, evaluate[string](b, `document.querySelector("#detail a").href`))
+		file, words, _ := strings.Cut(evaluate[string](b, `decodeURIComponent(document.querySelector("#detail a").href)`), "#:~:text=")
+		_, file, _ = strings.Cut(file, "testdata/surveys/")
+		assert.Regexp(t, `round-1/trace/jobmanager-1.jsonl$`, file)
+		trace, err := os.ReadFile("../testdata/surveys/" + file)
+		require.NoError(t, err)
+		assert.Regexp(t, regexp.QuoteMeta(words)+`","value":"0+50000"`, string(trace), "the link opens at the deciding read")
 		b.search("pipeline.max-parallelism")
 		assert.Regexp(t, `^job.json shows 7\d ?code$`, b.texts("#detail tr")[0])
 	})
@@ -137,6 +173,25 @@ func TestThePageOfAUsersJob(t *testing.T) {
 		assert.Len(t, b.texts(".findings li"), 1)
 		b.search("s3.endpoint")
 		assert.Equal(t, []string{"Not tested 1 of 1", "What was run"}, b.texts("h2"))
+	})
+
+	run("an upgrade starts with the job that does not start, and links to its patch", func(t *testing.T, b tab) {
+		r := explanation()
+		r.Kind, r.Runs, r.Patch = KindUpgrade, nil, &verdict.Patch{File: "fix.patch", In: "."}
+		r.Findings = append(r.Findings, verdict.Finding{Kind: verdict.JobFailed, Severity: verdict.Problem, Message: "your job does not start"})
+		root := b.show(r)
+		assert.Contains(t, b.text("section li"), "your job does not start")
+		assert.Equal(t, filepath.Join(root, "fix.patch"), evaluate[string](b, `document.querySelector("header a").pathname`))
+	})
+
+	run("a part of the memory is found, and so is a key as it is pasted", func(t *testing.T, b tab) {
+		b.show(explained(t, "operators"))
+		b.search("metaspace")
+		assert.Equal(t, 1, b.count("#pictures .memory"))
+		for _, pasted := range []string{"-Dparallelism.default", "-D parallelism.default=9", `"parallelism.default":`} {
+			b.search(pasted)
+			assert.Equal(t, []string{"parallelism.default"}, b.texts("tbody th"), pasted)
+		}
 	})
 
 	run("a refused case is headed by its cause", func(t *testing.T, b tab) {

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/setting"
 )
@@ -127,6 +129,50 @@ func TestTheViewOfAPage(t *testing.T) {
 		assert.Contains(t, evaluate[string](b, `getComputedStyle(document.querySelector('[data-cell="16"]').parentElement, "::before").content`), "yarn-session")
 		b.do(chromedp.Click(css(`[data-cell="16"]`)), chromedp.Click(css(".back")))
 		assert.True(t, b.isInSight("document.activeElement"))
+	})
+
+	run("what is asked for comes into view, with the focus", func(t *testing.T, b tab) {
+		r := manyCells(500)
+		r.Incomplete, r.Runs[1].Fixed, r.Runs[2].Retries, r.Runs[3].Outcome = []string{"killed"}, true, 1, verdict.Error
+		page := filepath.Join(b.show(r), "report.html")
+		for _, width := range []int64{1280, 760, 400} {
+			b.do(chromedp.EmulateViewport(width, 700))
+			b.visit(page, "cell=316")
+			assert.True(t, b.is(`document.activeElement.dataset.cell === "316"`), width)
+			assert.True(t, b.isInSight("document.activeElement"), width)
+			if width < 1000 {
+				b.do(chromedp.Click(css(`[data-cell="316"]`)))
+				assert.True(t, b.is(`document.activeElement.id === "detail"`), width)
+			}
+			assert.True(t, b.isInSight(`document.querySelector("#detail h3")`), width)
+
+			b.do(chromedp.Click(css("nav button:nth-child(2)")))
+			assert.Contains(t, evaluate[string](b, `document.activeElement.querySelector("h2").innerText`), "Errors", width)
+			assert.True(t, b.isInSight(`document.activeElement.querySelector("h2")`), width)
+		}
+	})
+
+	run("a search reaches the details, and names the filter that hides its row", func(t *testing.T, b tab) {
+		b.show(everyOutcome())
+		b.search("metaspace")
+		assert.Equal(t, 3, b.count(".item"))
+		b.choose("outcome", "fail")
+		b.search("heartbeat.timeout")
+		assert.Equal(t, []string{"1 row matches the search, but not the filter outcome: fail."}, b.texts(".filtered"))
+	})
+
+	run("an error links to the logs, and says which is empty", func(t *testing.T, b tab) {
+		dir := evidence.Folder(t.TempDir())
+		require.NoError(t, os.CopyFS(string(dir), os.DirFS("../testdata/recordings/report")))
+		var record evidence.Record
+		require.NoError(t, dir.ReadJSON("case-4/record.json", &record))
+		record.Failure = &evidence.Failure{What: "waited 1s for the cluster to start"}
+		require.NoError(t, errors.Join(dir.WriteJSON("case-4/record.json", record), dir.Copy("case-4/logs/jobmanager.log", strings.NewReader(""))))
+		results, err := verdict.LoadOwn(string(dir))
+		require.NoError(t, err)
+		b.show(Report{Results: results})
+		assert.Contains(t, b.text("section"), "logs/jobmanager.log is empty")
+		assert.Contains(t, b.texts("section .links a"), "case-4/logs/jobmanager.log")
 	})
 
 	run("words are explained where they stand", func(t *testing.T, b tab) {

@@ -35,6 +35,11 @@ func (r Report) surveyDisagreements() section {
 	})}
 }
 
+// gradeOf is empty for an option without an answer, whose grade only says how it was looked for.
+func gradeOf(row verdict.SurveyRow) string {
+	return ifElse(len(row.Order)+len(row.Readers) > 0, string(row.Grade), "")
+}
+
 func optionKey(row verdict.SurveyRow) string { return row.Key }
 
 func surveyPlace(row verdict.SurveyRow) string {

@@ -112,7 +112,7 @@ func (p *page) surveyGroup(group []verdict.SurveyRow, whole bool) {
 		return
 	}
 	for _, row := range group {
-		p.line("      " + join("  ", p.paint(plain, row.Key), p.paint(faint, string(row.Grade))))
+		p.line("      " + join("  ", p.paint(plain, row.Key), p.paint(faint, gradeOf(row))))
 		p.quote("        ", row.Detail)
 		p.files("        ", "evidence", row.Evidence...)
 	}

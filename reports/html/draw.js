@@ -13,6 +13,16 @@ function element(tag, attributes, ...children) {
   return node;
 }
 
+function focusOn(node) {
+  if (node.tabIndex < 0) node.tabIndex = -1;
+  node.focus({ preventScroll: true });
+}
+
+function bringUp(node) {
+  node.scrollIntoView({ block: "start" });
+  focusOn(node);
+}
+
 function detailTable({ title, note, rows }) {
   if (!rows) return [];
   const name = (row) => {

@@ -4,12 +4,15 @@ function makeGrid(section, view, remember) {
   const frame = section.querySelector(".scroll");
   const body = section.querySelector("tbody");
   const panel = document.getElementById("detail");
+  const more = section.querySelector(".more");
+  const hiddenNote = section.querySelector(".filtered");
   const [corner, ...columns] = section.querySelectorAll("thead th");
   const selects = [...section.querySelectorAll("select")];
   const buttons = new Map([...body.querySelectorAll(".item")].map((button) => [button.dataset.cell, button]));
   const shownIn = (row) => [...row.querySelectorAll("td:not([hidden]) .item")];
   const legend = new Map([...section.querySelectorAll("[data-word]")].map((entry) => [entry.dataset.word, entry]));
   const wordsOf = new Map();
+  const textIn = (data) => (typeof data === "object" ? Object.values(data ?? {}).map(textIn).join(" ") : typeof data === "string" ? data : "");
   let chosen, wanted;
 
   function choose(button) {
@@ -47,7 +50,9 @@ function makeGrid(section, view, remember) {
     if (key in sideways) return sideways[key] ?? button;
     const step = { ArrowUp: -1, ArrowDown: 1, PageUp: -10, PageDown: 10 }[key];
     if (!step) return undefined;
-    const row = body.rows[Math.min(Math.max(button.closest("tr").sectionRowIndex + step, 0), body.rows.length - 1)];
+    const at = button.closest("tr").sectionRowIndex + step;
+    if (at >= body.rows.length && !more.hidden) more.click();
+    const row = body.rows[Math.min(Math.max(at, 0), body.rows.length - 1)];
     const distance = (other) => Math.abs(other.parentElement.cellIndex - button.parentElement.cellIndex);
     return shownIn(row).sort((a, b) => distance(a) - distance(b))[0];
   }
@@ -63,7 +68,8 @@ function makeGrid(section, view, remember) {
     if (!button) return;
     go(button);
     const byKeyboard = event.detail === 0;
-    if (byKeyboard || panel.offsetTop >= frame.offsetTop + frame.offsetHeight) panel.focus();
+    if (panel.offsetTop >= frame.offsetTop + frame.offsetHeight) bringUp(panel);
+    else if (byKeyboard) panel.focus();
   });
   panel.addEventListener("keydown", (event) => event.key === "Escape" && go(chosen));
   panel.addEventListener("click", (event) => event.target.matches(".back") && go(chosen));
@@ -71,6 +77,22 @@ function makeGrid(section, view, remember) {
   return {
     isFiltered: () => selects.some((select) => select.value),
     chosenRow: () => buttons.get(view.get("cell"))?.closest("tr"),
+
+    detailsOf: (row) => [...row.querySelectorAll(".item")].map((button) => {
+      const cell = details.cells[button.dataset.cell];
+      return textIn(cell) + textIn(details.runs[cell.run]);
+    }).join(" ").toLowerCase(),
+
+    visit() {
+      frame.scrollIntoView({ block: "start" });
+      go(chosen);
+    },
+
+    tellOfHidden(count) {
+      const filters = selects.filter((select) => select.value).map((select) => `${select.name}: ${select.value}`);
+      hiddenNote.hidden = count === 0;
+      hiddenNote.textContent = `${count === 1 ? "1 row matches" : `${count} rows match`} the search, but not the filter ${filters.join(" and ")}.`;
+    },
 
     readFilters() {
       const filters = selects.filter((select) => select.value && select.name !== "mode");

@@ -11,6 +11,12 @@ function remember() {
   history.replaceState(null, "", view.size ? `#${view}` : location.pathname + location.search);
 }
 
+// A word may be pasted from a command line or a file, as in -Dkey=value or "key":.
+function searchedWords() {
+  const bare = (word) => word.replace(/^["']?(-y?D["']?)?/, "").replace(/(?<=.)(=.*|["':,;]+)$/, "").toLowerCase();
+  return (view.get("q") ?? "").split(/\s+/).map(bare).filter(Boolean);
+}
+
 function makeList(section, number) {
   const holder = section.querySelector(".items");
   const more = section.querySelector(".more");
@@ -24,18 +30,25 @@ function makeList(section, number) {
   }));
   const linkCount = element("b", {});
   const link = element("button", { type: "button" }, section.querySelector("h2").firstChild.data, linkCount);
-  link.addEventListener("click", () => section.scrollIntoView());
+  link.addEventListener("click", () => bringUp(section));
   document.querySelector("nav").append(link);
   let limit;
 
   more.addEventListener("click", () => {
+    const frame = holder.closest(".scroll"), place = [frame?.scrollLeft, frame?.scrollTop], page = [scrollX, scrollY], shown = limit;
     view.set(key, Math.max(3 * limit, mostFound));
     update();
+    frame?.scrollTo(...place);
+    scrollTo(...page);
+    if (more.hidden) focusOn(holder.children[shown].querySelector("td:not([hidden]) .item") ?? holder.children[shown]);
   });
 
-  return function show(words) {
+  return function show(words, inDetails) {
     own?.readFilters();
-    const found = rows.filter((row) => words.every((word) => row.text.includes(word)) && (own?.matches(row.node) ?? true));
+    const textOf = (row) => (inDetails && own ? (row.allText ??= row.text + own.detailsOf(row.node)) : row.text);
+    const matching = rows.filter((row) => words.every((word) => textOf(row).includes(word)));
+    const found = matching.filter((row) => own?.matches(row.node) ?? true);
+    own?.tellOfHidden(words.length > 0 ? matching.length - found.length : 0);
     // A row whose own key is searched for leads, and then one that has it as another name.
     const rank = (row) => (words.includes(row.names[0]) ? 0 : words.some((word) => row.names.includes(word)) ? 1 : 2);
     if (words.length > 0) found.sort((a, b) => rank(a) - rank(b));
@@ -58,7 +71,7 @@ function makeList(section, number) {
     link.hidden = section.hidden = found.length === 0 && !own?.isFiltered();
     more.hidden = found.length <= limit;
     more.textContent = `Show more (${found.length - limit} left)`;
-    return found.length;
+    return matching.length;
   };
 }
 
@@ -79,8 +92,10 @@ function highlight(words) {
 }
 
 function update() {
-  const words = (view.get("q") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
-  const found = lists.reduce((sum, show) => sum + show(words), 0);
+  const words = searchedWords();
+  // The cells' details have much in common, so they are searched only if nothing else matches.
+  const showAll = (inDetails) => lists.reduce((sum, show) => sum + show(words, inDetails), 0);
+  const found = showAll(false) || showAll(true);
   document.getElementById("nothing").hidden = found > 0 || words.length === 0;
   grid?.settle();
   remember();
@@ -107,9 +122,19 @@ document.addEventListener("input", ({ target }) => {
   if (target.value) view.set(target.name, target.value);
   update();
 });
-addEventListener("hashchange", restore);
-addEventListener("pageshow", restore);
-restore();
-if (view.has("cell") && performance.getEntriesByType("navigation")[0]?.type === "navigate") {
-  document.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+// What is scrolled to has to stay clear of the search bar, which grows when its buttons wrap.
+const searchBar = document.getElementById("search");
+const measureBar = () => document.documentElement.style.setProperty("--bar", `${searchBar.offsetHeight + 12}px`);
+new ResizeObserver(measureBar).observe(searchBar);
+
+function arrive() {
+  restore();
+  measureBar();
+  if (view.has("cell")) grid.visit();
 }
+
+addEventListener("hashchange", arrive);
+// After a reload or a step back, the browser knows the reader's place better.
+const isNewVisit = performance.getEntriesByType("navigation")[0]?.type === "navigate";
+addEventListener("pageshow", (event) => (isNewVisit && !event.persisted ? arrive() : restore()));
+restore();

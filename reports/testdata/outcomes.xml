@@ -2,31 +2,31 @@
 <testsuites name="flinklab" tests="14" failures="2" errors="3" skipped="3" time="41.500">
   <testsuite name="sized/1.19.3/yarn-application" tests="3" failures="0" errors="0" skipped="0">
     <testcase classname="sized/1.19.3/yarn-application" name="parallelism.default" time="2.000">
-      <system-out>expected code (3), observed 3 from code (measured)&#xA;evidence: case/rest/job.json</system-out>
+      <system-out>expected code, observed 3 from code (measured)&#xA;evidence: case/rest/job.json</system-out>
     </testcase>
     <testcase classname="sized/1.19.3/yarn-application" name="taskmanager.memory.process.size" time="2.000">
-      <system-out>expected file (5120m), observed 5120m from file (measured)&#xA;evidence: case/rest/job.json</system-out>
+      <system-out>expected file, observed 5120m from file (measured)&#xA;evidence: case/rest/job.json</system-out>
     </testcase>
     <testcase classname="sized/1.19.3/yarn-application" name="taskmanager.numberOfTaskSlots" time="2.000">
-      <system-out>expected file (4), observed 4 from file (measured)&#xA;evidence: case/rest/job.json</system-out>
+      <system-out>expected file, observed 4 from file (measured)&#xA;evidence: case/rest/job.json</system-out>
     </testcase>
   </testsuite>
   <testsuite name="wrong/1.19.3/standalone" tests="2" failures="1" errors="0" skipped="0">
     <testcase classname="wrong/1.19.3/standalone" name="parallelism.default" time="3.000">
-      <failure message="expected cli (5), observed 3 from code (measured)" type="fail">expected cli (5), observed 3 from code (measured)&#xA;evidence: case/rest/job.json&#xA;repro: wrong/repro</failure>
+      <failure message="expected cli to win, but code won with 3 (cli gave 5; measured)" type="fail">expected cli to win, but code won with 3 (cli gave 5; measured)&#xA;evidence: case/rest/job.json&#xA;repro: wrong/repro</failure>
     </testcase>
     <testcase classname="wrong/1.19.3/standalone" name="pipeline.name" time="3.000">
-      <system-out>expected file (订单作业), observed 订单作业 from file (measured)&#xA;evidence: case/rest/job.json</system-out>
+      <system-out>expected file, observed 订单作业 from file (measured)&#xA;evidence: case/rest/job.json</system-out>
     </testcase>
   </testsuite>
   <testsuite name="listed/2.3.0/standalone" tests="1" failures="0" errors="0" skipped="1">
     <testcase classname="listed/2.3.0/standalone" name="parallelism.default" time="6.000">
-      <skipped message="known bug FLINK-1: expected cli (5), observed 3 from code (measured)">FLINK-1: expected cli (5), observed 3 from code (measured)&#xA;evidence: case/rest/job.json</skipped>
+      <skipped message="known bug FLINK-1: expected cli to win, but code won with 3 (cli gave 5; measured)">FLINK-1: expected cli to win, but code won with 3 (cli gave 5; measured)&#xA;evidence: case/rest/job.json</skipped>
     </testcase>
   </testsuite>
   <testsuite name="listed/1.19.3/standalone" tests="1" failures="0" errors="0" skipped="0">
     <testcase classname="listed/1.19.3/standalone" name="parallelism.default" time="6.000">
-      <system-out>expected cli (5), observed 5 from cli (measured)&#xA;evidence: case/rest/job.json&#xA;FLINK-1 is listed for Flink 1.19.3, yet the run passed: take this version out of `known`&#xA;pass after 2 attempts that ended in an error</system-out>
+      <system-out>expected cli, observed 5 from cli (measured)&#xA;evidence: case/rest/job.json&#xA;FLINK-1 is listed for Flink 1.19.3, yet the run passed: take this version out of `known`&#xA;pass after 2 attempts that ended in an error</system-out>
     </testcase>
   </testsuite>
   <testsuite name="broken/1.19.3/standalone" tests="1" failures="0" errors="1" skipped="0">

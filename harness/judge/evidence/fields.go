@@ -47,9 +47,9 @@ func (l Learnt) Checksum() uint32 {
 
 // Snapshot is the content of SnapshotFile.
 type Snapshot struct {
+	Values []FieldValue `json:"values"`
 	// Checksums has one for each option whose witnesses were looked for.
 	Checksums map[string]uint32 `json:"checksums"`
-	Values    []FieldValue      `json:"values"`
 }
 
 // FieldValue is one value that some live object had in a witness of an option.
