@@ -30,7 +30,7 @@ func TestInspectARealCluster(t *testing.T) {
 			defer cluster.Close()
 
 			// The command needs no program and no cache.
-			dir := t.TempDir()
+			dir, path := t.TempDir(), os.Getenv("PATH")
 			t.Setenv("PATH", "")
 			t.Setenv("FLINKLAB_CACHE", filepath.Join(dir, "cache"))
 			report := flinklab(t, dir, "inspect", cluster.URL, "--conf", cluster.Conf, "--format", "json", "--out", "out").exits(t, 1).report(t)
@@ -63,6 +63,22 @@ func TestInspectARealCluster(t *testing.T) {
 			}, differences)
 
 			flinklab(t, dir, "inspect", cluster.URL, "--job", "orders", "--expect", "parallelism.default=3").exits(t, 0)
+			tuned, expect := []string{"run", "-d", "-p", "1"}, []string{"inspect", cluster.URL, "--job", "tuned"}
+			for _, pair := range []string{
+				"execution.checkpointing.interval=50s", "execution.checkpointing.min-pause=7s", "execution.checkpointing.tolerable-failed-checkpoints=4",
+				"execution.checkpointing.unaligned.enabled=true", "execution.checkpointing.aligned-checkpoint-timeout=3s",
+				"execution.checkpointing.externalized-checkpoint-retention=RETAIN_ON_CANCELLATION", "state.checkpoint-storage=filesystem",
+				"restart-strategy.type=failure-rate", "restart-strategy.failure-rate.delay=3s", "restart-strategy.failure-rate.max-failures-per-interval=9",
+			} {
+				tuned, expect = append(tuned, "-D"+pair), append(expect, "--expect", pair)
+			}
+			t.Setenv("PATH", path)
+			require.NoError(t, cluster.Flink(t.Context(), append(tuned, "-Dstate.checkpoints.dir=file://"+t.TempDir(), cluster.Jar, "tuned")...))
+			assert.Contains(t, flinklab(t, dir, expect...).exits(t, 0).stdout, "10 of your 10 settings")
+			// Without -d the client waits for the job, which has no folder for its state.
+			require.Error(t, cluster.Flink(t.Context(), "run", "-p", "1", "-Dstate.backend.type=rocksdb", "-Dstate.backend.rocksdb.localdir=/dev/null/x",
+				"-Drestart-strategy.type=none", cluster.Jar, "broken"))
+			assert.Contains(t, flinklab(t, dir, "inspect", cluster.URL, "--job", "broken", "--expect", "parallelism.default=1").exits(t, 1).stdout, "has failed")
 			cluster.Close()
 			assert.Equal(t, report.Findings, flinklab(t, dir, "report", "out", "--format", "json").exits(t, 1).report(t).Findings)
 			explained{}.keepsSecret(t, dir, "ZQ7")

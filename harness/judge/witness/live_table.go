@@ -23,8 +23,7 @@ var (
 		live(checkpointing+"externalized-checkpoint-retention", setting.Enum, retention),
 		live(checkpointing+"storage", setting.Text, storage),
 		live("state.changelog.enabled", setting.Boolean, checkpoints("state_changelog_enabled")),
-		live("state.changelog.storage", setting.Text, withChangelog("changelog_storage")),
-		live("state.changelog.periodic-materialize.interval", setting.Duration, withChangelog("changelog_periodic_materialization_interval")),
+		live("state.changelog.periodic-materialize.interval", setting.Duration, materializationInterval),
 		live("execution.runtime-mode", setting.Enum, field(evidence.Job, "plan.type")),
 		live("jobmanager.scheduler", setting.Text, scheduler),
 		restartParameter("fixed-delay", "delay", setting.Duration, "backoffTimeMS"),
@@ -77,13 +76,12 @@ func whileCheckpointing(path string) func(*Evidence) (Measurement, error) {
 	}
 }
 
-func withChangelog(path string) func(*Evidence) (Measurement, error) {
-	return func(s *Evidence) (Measurement, error) {
-		if measurement, err := checkpoints("state_changelog_enabled")(s); err == nil && measurement.Value == "false" {
-			return measurement, NotInUse("the changelog is off")
-		}
-		return checkpoints(path)(s)
+// materializationInterval is the job's own. The storage beside it has no entry, since it only echoes the JobManager's configuration.
+func materializationInterval(s *Evidence) (Measurement, error) {
+	if measurement, err := checkpoints("state_changelog_enabled")(s); err == nil && measurement.Value == "false" {
+		return measurement, NotInUse("the changelog is off")
 	}
+	return checkpoints("changelog_periodic_materialization_interval")(s)
 }
 
 func retention(s *Evidence) (Measurement, error) {

@@ -32,6 +32,7 @@ var jobSource []byte
 type Cluster struct {
 	URL  string
 	Conf string // the folder of its file
+	Jar  string
 
 	home    string
 	daemons []*exec.Cmd
@@ -67,7 +68,7 @@ var moduleFlags = []string{
 
 // Start starts a cluster whose files are in dir, with the machine's JDK.
 func Start(ctx context.Context, flink dist.Flink, dir string) (*Cluster, error) {
-	c := &Cluster{Conf: filepath.Join(dir, "conf"), home: flink.Home}
+	c := &Cluster{Conf: filepath.Join(dir, "conf"), Jar: filepath.Join(dir, "job.jar"), home: flink.Home}
 	if err := c.start(ctx, flink, dir); err != nil {
 		c.Close()
 		return nil, err
@@ -91,7 +92,7 @@ func (c *Cluster) start(ctx context.Context, flink dist.Flink, dir string) error
 		c.daemons = append(c.daemons, daemon)
 		c.ended.Go(func() { fail(fmt.Errorf("%s ended: %w\n%s", args[0], daemon.Wait(), &output)) })
 	}
-	source, jar := filepath.Join(dir, "Orders.java"), filepath.Join(dir, "job.jar")
+	source, jar := filepath.Join(dir, "Orders.java"), c.Jar
 	return inTurn(
 		func() error { return os.WriteFile(source, jobSource, 0o644) },
 		running(exec.CommandContext(ctx, "javac", "-proc:none", "-cp", filepath.Join(flink.Home, "lib", "*"), source)),
@@ -144,6 +145,11 @@ func (c *Cluster) await(ctx context.Context, wanted string) error {
 		}
 	}
 	return errors.Join(fmt.Errorf("the cluster never showed %s, and last showed: %s", wanted, body), context.Cause(ctx))
+}
+
+// Flink runs bin/flink against the cluster. Its job is in Jar, and takes its name as its argument.
+func (c *Cluster) Flink(ctx context.Context, args ...string) error {
+	return running(c.script(ctx, "flink", args...))()
 }
 
 // Close ends the cluster's processes.
