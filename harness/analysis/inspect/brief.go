@@ -49,7 +49,7 @@ func ParseExpected(pairs []string) ([]experiment.Value, error) {
 		if key == "" || text == "" {
 			return nil, fmt.Errorf("--expect takes KEY=VALUE, and number %d lacks one of them", i+1)
 		}
-		subject := witness.Resolve(key, known)
+		subject := witness.ResolveLive(key, known)
 		_, fits := subject.Option.Type.Canonical(text)
 		switch {
 		case !known.Has(key) && known.Nearest(key) != "":
@@ -73,7 +73,7 @@ func (b Brief) Case(flink, part string, keys []string) experiment.Case {
 		Setup: experiment.Setup{User: &experiment.UserJob{NamedInArgs: true}},
 	}
 	for _, key := range keys {
-		subject, watch := witness.Resolve(key, setting.Known()), experiment.Watch{Key: key}
+		subject, watch := witness.ResolveLive(key, setting.Known()), experiment.Watch{Key: key}
 		for _, expected := range b.Expected {
 			if rules.IsSameOption(expected.Key, key, setting.Known()) {
 				watch.Value = expected.Text

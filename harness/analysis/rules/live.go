@@ -1,7 +1,9 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -51,7 +53,7 @@ func (c cell) agreeing(fits func(verdict.LayerValue) bool) verdict.LayerValue {
 
 // cellsOf lists the cells of the setting that a key competes for.
 func (f *Facts) cellsOf(key string) (cells []cell) {
-	subject := witness.Resolve(key, f.Flink.Catalogue)
+	subject := witness.ResolveLive(key, f.Flink.Catalogue)
 	if subject.Entry == nil || key == witness.OverridesKey {
 		return nil
 	}
@@ -137,9 +139,41 @@ func unmeasured(input given.Input, kind, message string, evidence ...string) *Fi
 	return note(input, kind, message, evidence...).inferredIf(true)
 }
 
+var boundKey = regexp.MustCompile(`^taskmanager\.memory\.(?:jvm-)?(network|overhead)\.(min|max)$`)
+
+// brokenBound finds TaskManagers whose memory lies outside a bound. One that lies inside does not show that the bound is in force.
+func (f *Facts) brokenBound(input given.Input, key string) *Finding {
+	bound, isSize := setting.Bytes(input.Text)
+	match := boundKey.FindStringSubmatch(key)
+	if match == nil || !isSize {
+		return nil
+	}
+	var outside group
+	for _, c := range f.cellsOf("taskmanager.memory.process.size") {
+		for _, part := range cmp.Or(c.run.TaskManager, &witness.Layout{}).Memory {
+			if part.Name == match[1] && (match[2] == "min" && part.Bytes < bound || match[2] == "max" && part.Bytes > bound) {
+				size := setting.Humane(fmt.Sprint(part.Bytes), "bytes")
+				outside = append(outside, cell{&verdict.Setting{Observed: size, Value: size, Evidence: c.Evidence}, c.run})
+			}
+		}
+	}
+	if len(outside) == 0 {
+		return nil
+	}
+	found := outside.differs(input).fixedBy(described(outside.remedy() + " with " + input.Text))
+	rivals := only(f.Inputs, func(other given.Input) bool { return IsSameOption(key, other.Key, f.Flink.Catalogue) })
+	if slices.ContainsFunc(f.Live.Expected, func(e given.Input) bool { return e.Span == input.Span }) || len(rivals) == 1 && !f.Live.HasUnread {
+		found.Severity = verdict.Problem
+	}
+	return found
+}
+
 // compareWithDeclared is for a value that nothing here shows in force.
 func (f *Facts) compareWithDeclared(input given.Input) *Finding {
 	option, _ := f.Flink.Catalogue.Lookup(input.Key)
+	if found := f.brokenBound(input, option.Key); found != nil {
+		return found
+	}
 	echoes := f.Live.Declared(append([]string{input.Key, option.Key}, option.Old...)...)
 	why := "REST does not show it in force"
 	isShownOption := func(key string) bool { return IsSameOption(input.Key, key, f.Flink.Catalogue) }

@@ -34,5 +34,8 @@ func (f *Facts) Unchecked(expected given.Input) []string {
 	if cells := f.cellsOfOption(expected.Key); len(cells) > 0 {
 		return whyNotShown(cells)
 	}
-	return []string{f.compareWithDeclared(expected).Message}
+	if found := f.compareWithDeclared(expected); !found.Fails() {
+		return []string{found.Message}
+	}
+	return nil
 }

@@ -58,7 +58,7 @@ func (f *Facts) isCertain(key string, c cell) bool {
 	if !IsSameOption(key, c.Key, f.Flink.Catalogue) || strings.Contains(c.Observed, "statebackend") || f.Live.HasUnread {
 		return false
 	}
-	keys := witness.Resolve(key, f.Flink.Catalogue).Keys
+	keys := witness.ResolveLive(key, f.Flink.Catalogue).Keys
 	return !slices.ContainsFunc(f.Inputs, func(other given.Input) bool {
 		return slices.Contains(keys, other.Key) && (other.Is(given.Untested, given.MayBeTheJobs) || other.Key == witness.OverridesKey)
 	})

@@ -1,17 +1,24 @@
 package rules
 
 import (
+	"path"
 	"slices"
 
+	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/given"
 )
 
 var nothingRuns = Rule{
 	Name: "nothing-runs", Needs: Cluster,
-	Notes:  Docs{verdict.NotTested: "A running cluster has no job, or no TaskManager."},
-	Remedy: "Inspect it while the job runs.",
+	Problems: Docs{verdict.JobFailed: "The job that --job names has failed."},
+	Notes:    Docs{verdict.NotTested: "A running cluster has no job, or no TaskManager."},
+	Remedy:   "Inspect it while the job runs.",
 	onSubmission: func(f *Facts) (found []*Finding) {
+		for _, run := range only(f.Runs, func(run verdict.Run) bool { return run.Ending == verdict.JobFailed }) {
+			failed := note(given.Input{}, verdict.JobFailed, "the job "+run.Job+" has failed, so nothing is in force for it", path.Join(run.Folder, evidence.Job))
+			failed.Severity, found = verdict.Problem, append(found, failed.fixedBy(described("see its exceptions on Flink's web page, and submit it again")))
+		}
 		if f.Live.HasGaps {
 			return nil
 		}
