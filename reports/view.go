@@ -24,6 +24,10 @@ type view struct {
 // view summarises long lists, unless it is verbose.
 func (r Report) view(verbose bool) view {
 	r.Kind, r.Runs = cmp.Or(r.Kind, KindRun), each(r.Runs, withoutUnusedPriorities)
+	r.Findings = each(r.Findings, func(f verdict.Finding) verdict.Finding {
+		f.Origin = ifElse(f.Span.In == "", f.Origin, f.Span.Place())
+		return f
+	})
 	v := view{Report: r, Headline: r.headline(), Outcomes: r.outcomeSections(verbose)}
 	v.Problems, v.Notes, v.Untested = r.findingSections()
 	if r.Kind.isUsersOwn() { // Each change of an upgrade is a finding too.

@@ -44,7 +44,7 @@ func (f *Facts) otherPlaces(input given.Input, kind string) (remedies []Remedy) 
 		remedies, respelt = append(remedies, respelt...), nil
 	}
 	if winner, found := f.rivalOf(input); found && winner.Key == input.Key && !isInCode(winner) && winner.Layer != input.Layer {
-		text := fmt.Sprintf("move this to %s: write %s in place of %s", placeName(winner.Origin()), input.Text, winner.Text)
+		text := fmt.Sprintf("move this to %s: write %s in place of %s", winner.Span.Place(), input.Text, winner.Text)
 		remedies = append(remedies, move(input, text, patch.Edit{Op: patch.Rewrite, At: winner.Value, Text: input.Text}))
 	}
 	remedies = slices.Concat(remedies, f.intoFiles(input), respelt)

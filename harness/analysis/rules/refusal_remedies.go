@@ -74,7 +74,7 @@ func (f *Facts) remediesForRefusedInput(input given.Input, isDuplicate bool, adv
 			first, last = last, first
 		}
 		r = removal(first)
-		r.Text = fmt.Sprintf("delete %s, and keep %s", first.Origin(), last.Origin())
+		r.Text = fmt.Sprintf("delete %s, and keep %s", first.Span.Place(), last.Span.Place())
 	case option.Type == setting.Memory && strings.Trim(input.Text, "0123456789") == "" && len(input.Text) < len("1048576"):
 		r = revalue(input, input.Text+"m")
 	case advice != "" && jvmKeys.MatchString(input.Key):

@@ -112,7 +112,7 @@ func (f *Facts) keepingWinner(input given.Input) Remedy {
 	case !found:
 		return r
 	case winner.Key == input.Key && !winner.Layer.IsPerOperator():
-		return removalOr(input, fmt.Sprintf("%s; to get %s, change %s", r.Text, input.Text, placeName(winner.Origin())))
+		return removalOr(input, fmt.Sprintf("%s; to get %s, change %s", r.Text, input.Text, winner.Span.Place()))
 	default:
 		return removalOr(input, fmt.Sprintf("%s; if you meant it to count, take out %s (%s) instead", r.Text, winner.Key, winner.Origin()))
 	}

@@ -59,7 +59,7 @@ func (f *Facts) asRestoreFlag(input given.Input, flag, key string) Remedy {
 	for _, path := range only(f.Inputs, func(other given.Input) bool {
 		return slices.Contains(f.Subject(pathKey).Keys, other.Key) && other.Layer != setting.Flag
 	}) {
-		r.Text += fmt.Sprintf(", and give the savepoint of %s with -s", placeName(path.Origin()))
+		r.Text += fmt.Sprintf(", and give the savepoint of %s with -s", path.Span.Place())
 		r.Edits = append(r.Edits, move(path, "", patch.Edit{Op: patch.Add, Words: []string{"-s", path.Text}}).Edits...)
 	}
 	return r

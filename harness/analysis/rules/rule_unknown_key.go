@@ -69,7 +69,7 @@ func (v value) remediesForUnknown(nearest string) []Remedy {
 	}
 	if at := slices.IndexFunc(v.Inputs, func(other given.Input) bool { return other.Key == nearest && other.IsBeside(input.Value) }); at >= 0 {
 		r := removal(input)
-		r.Text += fmt.Sprintf("; %s is set at %s", nearest, v.Inputs[at].Origin())
+		r.Text += fmt.Sprintf("; %s is set at %s", nearest, v.Inputs[at].Span.Place())
 		return []Remedy{r}
 	}
 	return []Remedy{rename(input, nearest), removal(input)}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"flinklab/harness/codec/yamlnode"
 	"flinklab/harness/model/given"
 
 	"go.yaml.in/yaml/v4"
@@ -108,8 +109,39 @@ func (f *File) parseDocuments() error {
 			return err
 		}
 		f.Documents = append(f.Documents, root)
+		if f.Whole().NoFile {
+			f.nameObject(root)
+		}
 	}
 }
+
+// nameObject names the field on each line of a document, and its object if that is one of Kubernetes.
+func (f *File) nameObject(root *yaml.Node) {
+	if f.Fields == nil {
+		f.Fields = map[int]string{}
+	}
+	object := ""
+	if kind, name := yamlnode.Child(root, "kind"), yamlnode.Child(root, "metadata", "name"); kind != nil && name != nil {
+		object = kind.Value + "/" + name.Value + " "
+	}
+	var walk func(node *yaml.Node, path []string)
+	walk = func(node *yaml.Node, path []string) {
+		for line := range strings.Count(node.Value, "\n") + 1 {
+			f.Fields[node.Line+line] = strings.TrimSpace(object + strings.Join(path, "."))
+		}
+		for i, child := range node.Content {
+			// The keys of a free map are the user's own text.
+			if node.Kind == yaml.MappingNode && !slices.ContainsFunc(path, freeMap.MatchString) {
+				walk(child, append(slices.Clip(path), node.Content[i&^1].Value))
+			} else {
+				walk(child, path)
+			}
+		}
+	}
+	walk(root, nil)
+}
+
+var freeMap = regexp.MustCompile(`^(flinkConfiguration|environment|stringData|labels|annotations)$`)
 
 // expander copies nodes, so that each can be edited by itself.
 type expander struct {

@@ -25,6 +25,8 @@ type Span struct {
 	Line   int    `json:"line,omitempty"`
 	Start  int    `json:"start,omitempty"`
 	End    int    `json:"end,omitempty"`
+	// In names the object and the field, in a text that was piped in, whose lines its user has never seen.
+	In string `json:"in,omitempty"`
 	// Edited means that a fix on trial wrote the line. A line that it added has no number.
 	Edited bool `json:"edited,omitempty"`
 }
@@ -38,6 +40,17 @@ func (s Span) String() string {
 		return s.Path
 	}
 	return fmt.Sprintf("%s:%d", s.Path, s.Line)
+}
+
+// Place is the origin as a sentence names it.
+func (s Span) Place() string {
+	switch {
+	case s.In != "":
+		return fmt.Sprintf("%s (%s)", s.In, s)
+	case s.Path == CommandLine:
+		return "the " + s.Path
+	}
+	return s.String()
 }
 
 // File is the path of the span's file. It is empty if there is none.
@@ -68,6 +81,8 @@ type Source struct {
 	Absolute string
 	// Original takes a span of a text that a fix has edited back to the user's own.
 	Original func(Span) Span
+	// Fields gives the In of each line.
+	Fields map[int]string
 
 	whole  Span
 	starts []int // of the lines
@@ -127,7 +142,7 @@ func (s *Source) LineText(number int) string {
 
 func (s *Source) span(line, start, end int) Span {
 	span := s.whole
-	span.Line, span.Start, span.End = line, start, end
+	span.Line, span.Start, span.End, span.In = line, start, end, s.Fields[line]
 	if s.Original != nil {
 		span = s.Original(span)
 	}
