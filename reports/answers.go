@@ -10,10 +10,7 @@ import (
 	"flinklab/harness/model/setting"
 )
 
-// isAnswered reports whether an explanation has a value to show for the setting.
-func isAnswered(s verdict.Setting) bool { return s.Winner != "" && s.Winner != setting.Unread }
-
-func (c cell) isAnswered() bool { return c.setting != nil && isAnswered(*c.setting) }
+func (c cell) isAnswered() bool { return c.setting != nil && c.setting.IsAnswered() }
 
 // answerGroup holds the settings of which the same may be claimed.
 type answerGroup struct {
@@ -23,7 +20,7 @@ type answerGroup struct {
 
 func answersOf(run verdict.Run) []answerGroup {
 	group := func(kind verdict.Setting, limit string) answerGroup {
-		return answerGroup{"What " + kind.Claim() + limit, only(run.Settings, func(s verdict.Setting) bool { return isAnswered(s) && s.Claim() == kind.Claim() })}
+		return answerGroup{"What " + kind.Claim() + limit, only(run.Settings, func(s verdict.Setting) bool { return s.IsAnswered() && s.Claim() == kind.Claim() })}
 	}
 	return only([]answerGroup{
 		group(verdict.Setting{Grade: verdict.Measured}, ""),

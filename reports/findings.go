@@ -18,13 +18,32 @@ func notTested(f verdict.Finding) bool {
 
 func (r Report) findingSections() (problems, notes, untested section) {
 	open, tested := split(r.Findings, notTested)
+	// A key that has an answer is not listed as untested too. A further value of it is a note.
+	answered := map[string]bool{}
+	for _, c := range only(r.cells(), cell.isAnswered) {
+		for _, l := range c.setting.Layers {
+			answered[l.Key] = true
+		}
+	}
+	further, open := split(open, func(f verdict.Finding) bool { return answered[f.Key] })
+	for _, f := range further {
+		f.Message = "this value was not tested: " + f.Message
+		tested = append(tested, f)
+	}
 	grave, slight := split(tested, func(f verdict.Finding) bool { return f.Severity == verdict.Problem })
 	// A message is given once for all the keys that it is about.
 	alike := func(f verdict.Finding) string { return fmt.Sprint(f.Accepted, f.Message, fixLine(f.Fix)) }
-	reason := func(f verdict.Finding) [3]string { return [3]string{f.Kind, f.Message, f.Advice} }
 	return section{"Problems", verdict.Fail, each(problemGroups(grave), r.findingEntry)},
 		section{"Notes", verdict.Known, each(groupBy(slight, alike), r.findingEntry)},
-		section{"Not tested", verdict.Skip, each(groupBy(open, reason), untestedEntry)}
+		section{"Not tested", verdict.Skip, r.untestedEntries(open)}
+}
+
+// untestedEntries lists the user's settings by reason.
+func (r Report) untestedEntries(findings []verdict.Finding) []entry {
+	if r.whyNothingWasTested() != "" {
+		return nil // The headline has the one count, and the one reason.
+	}
+	return each(groupBy(findings, func(f verdict.Finding) [3]string { return [3]string{f.Kind, f.Message, f.Advice} }), untestedEntry)
 }
 
 // problemGroups gives a refusal once, for all the settings that it comes from.
@@ -62,7 +81,7 @@ func (r Report) findingEntry(group []verdict.Finding) entry {
 
 func untestedEntry(group []verdict.Finding) entry {
 	keys := each(group, func(f verdict.Finding) string { return join(" ", f.Key, around("(", f.Origin, ")")) })
-	return entry{Tag: group[0].Kind, Title: join(", ", keys...), Summary: group[0].Message, Advice: group[0].Advice, Findings: group, Count: len(group)}
+	return entry{Tag: group[0].Kind, Title: join(", ", keys...), Summary: group[0].Message, Advice: group[0].Advice, Findings: group, Count: len(group), Minor: group[0].Foreign}
 }
 
 func findingTitle(f verdict.Finding) string {

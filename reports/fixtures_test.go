@@ -168,7 +168,9 @@ func explanation() Report {
 		run.Settings[i].Outcome, run.Settings[i].Expected = verdict.Observed, ""
 	}
 	outside := "it points outside the sandbox, so a stand-in took its place"
-	return Report{Kind: KindExplain, Results: resultsOf(run), Assumptions: []string{"the jar is not at hand, so its own code was not seen"}, Findings: []verdict.Finding{
+	results := resultsOf(run)
+	results.Coverage = &verdict.Coverage{Of: "settings", Total: 6, InForce: 3, Read: 1, NotTested: 2}
+	return Report{Kind: KindExplain, Results: results, Assumptions: []string{"the jar is not at hand, so its own code was not seen"}, Findings: []verdict.Finding{
 		{Key: "state.backend", Kind: "old-name", Severity: verdict.Note, Origin: "config.yaml:3", Value: "rocksdb", Message: "an old name of state.backend.type"},
 		{Key: "high-availability.zookeeper.quorum", Kind: verdict.NotTested, Origin: "config.yaml:7", Message: outside},
 		{Key: "s3.endpoint", Kind: verdict.NotTested, Origin: "config.yaml:8", Message: outside},

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -43,6 +42,9 @@ func (r Report) headline() headline {
 
 func (r Report) runHeadline(n counts) headline {
 	detail := Plural(n.total(), "cell") + " in " + Plural(len(r.Runs), "run") + around(": ", n.String(), "")
+	if read := r.coverage().Read; read > 0 {
+		detail += fmt.Sprintf("; %d only read", read)
+	}
 	switch code := r.ExitCode(); {
 	case code == ExitFailed:
 		return headline{verdict.Fail, "Failed", detail}
@@ -78,10 +80,9 @@ func (r Report) diffHeadline() headline {
 }
 
 func (r Report) explainHeadline() headline {
-	decided := len(only(r.cells(), cell.isAnswered))
 	problems := len(distinct(only(r.Findings, func(f verdict.Finding) bool { return f.Severity == verdict.Problem }),
 		func(f verdict.Finding) [2]string { return [2]string{f.Key, f.Origin} }))
-	detail := fmt.Sprintf("%s, %s, %d not tested", Plural(decided, "setting"), Plural(problems, "problem"), r.untestedCount())
+	detail := join("; ", Plural(problems, "problem"), r.coverageInWords())
 	switch {
 	case slices.ContainsFunc(r.Runs, func(run verdict.Run) bool { return refusedWith(&run) != "" }):
 		return headline{verdict.Fail, "Refused by Flink", detail}
@@ -89,24 +90,24 @@ func (r Report) explainHeadline() headline {
 		return headline{verdict.Error, "The job failed", detail}
 	case r.ExitCode() == ExitUndecided:
 		return headline{verdict.Error, "Undecided", detail}
-	case decided == 0 && r.untestedCount() > 0:
+	case r.Coverage != nil && r.Coverage.Total > 0 && r.Coverage.NotTested == r.Coverage.Total:
 		return headline{verdict.Skip, "No setting was tested", detail}
 	default:
 		return headline{verdict.Observed, "Explained", detail}
 	}
 }
 
-// untestedCount counts a key once, as the list of them names it once.
-func (r Report) untestedCount() int {
-	return len(distinct(only(r.Findings, notTested), func(f verdict.Finding) string { return cmp.Or(f.Key, f.Origin) }))
-}
-
 func (r Report) problemsHeadline() headline {
 	problems := len(only(r.Findings, verdict.Finding.Fails))
 	notes := len(r.Findings) - problems - len(only(r.Findings, notTested))
-	detail := fmt.Sprintf("%s, %s, %d not tested", Plural(problems, "problem"), Plural(notes, "note"), r.untestedCount())
-	if problems > 0 {
+	detail := join("; ", Plural(problems, "problem")+", "+Plural(notes, "note"), r.coverageInWords())
+	switch n := r.coverage(); {
+	case problems > 0:
 		return headline{verdict.Fail, "Failed", detail}
+	case n != nil && n.Of == "cells" && n.InForce > 0:
+		return headline{verdict.Observed, "Inspected", detail}
+	case n != nil && n.NotTested == n.Total:
+		return headline{verdict.Skip, "No setting was tested", detail}
 	}
 	return headline{verdict.Pass, "Passed", detail}
 }

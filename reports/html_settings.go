@@ -28,6 +28,9 @@ func (r Report) settingsGrid(d *details) *grid {
 		run := &r.Runs[i]
 		d.Runs = append(d.Runs, r.runDetailOf(run))
 		for _, c := range pageCells(run) {
+			if c.setting != nil && r.whyNothingWasTested() != "" {
+				continue
+			}
 			p, detail := r.place(c), r.cellDetailOf(c)
 			if c.setting != nil {
 				p.addNames(*c.setting, catalogues[run.Flink], &detail)
@@ -117,7 +120,7 @@ func placesOf(values []verdict.LayerValue) string {
 func (p *placedCell) addNames(s verdict.Setting, catalogue *setting.Catalogue, detail *cellDetail) {
 	option, _ := catalogue.Lookup(s.Key)
 	p.names = slices.Concat([]string{option.Key}, option.Old, each(s.Layers, func(l verdict.LayerValue) string { return l.Key }))
-	if catalogue == nil || isAnswered(s) || s.Outcome == verdict.Fail || catalogue.Has(s.Key) || witness.Resolve(s.Key, catalogue, experiment.Mode(p.column.Mode)).Entry != nil {
+	if catalogue == nil || s.IsAnswered() || s.Outcome == verdict.Fail || catalogue.Has(s.Key) || witness.Resolve(s.Key, catalogue, experiment.Mode(p.column.Mode)).Entry != nil {
 		return
 	}
 	p.Value, p.Source, p.Mark, p.words = "not an option", "", "", nil

@@ -13,6 +13,7 @@ const jsonFormat = 1
 
 func renderJSON(w *bufio.Writer, r Report, _ Style) error {
 	r.Kind = cmp.Or(r.Kind, KindRun)
+	r.Coverage = r.coverage()
 	return writeJSON(w, struct {
 		Format int `json:"format"`
 		Report

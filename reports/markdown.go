@@ -68,6 +68,9 @@ func renderMarkdown(w *bufio.Writer, r Report, style Style) error {
 		m.runs(v.Report)
 	}
 	m.sections(v.trail())
+	if v.Closing != "" {
+		m.write("\n" + md(v.Closing))
+	}
 	if m.cut {
 		_, _ = w.WriteString("\n**Some of this summary is left out, to fit GitHub's limit. report.html has all of it.**\n")
 	}

@@ -46,6 +46,7 @@ type Report struct {
 	Findings    []verdict.Finding `json:"findings,omitzero"`
 	Assumptions []string          `json:"assumptions,omitzero"`
 	Caveats     []string          `json:"-"`                       // the assumptions under which the whole answer could be another
+	Closing     string            `json:"-"`                       // the assumption that follows the verdict
 	JobNotRun   string            `json:"job_not_run,omitempty"`   // why a test job stood in for the user's
 	ImageNotRun string            `json:"image_not_run,omitempty"` // what stood in for the user's image
 	Patch       *verdict.Patch    `json:"patch,omitempty"`

@@ -105,6 +105,7 @@ func TestJSONKeepsTheContract(t *testing.T) {
 	r := Report{Results: verdict.Results{Runs: []verdict.Run{runOf("case-3", "1.19.3", "standalone", verdict.Pass, contest("k", "code", "code", "3"))}}}
 	assert.JSONEq(t, `{
 		"format": 1, "kind": "run", "flinklab": "", "command": [], "started": "0001-01-01T00:00:00Z", "seconds": 0, "artefacts": [], "counts": {"pass": 1},
+		"coverage": {"of": "cells", "total": 1, "in_force": 1, "read": 0, "checked": 0, "not_tested": 0},
 		"runs": [{
 			"id": "case-3/1.19.3/standalone", "scenario": "case-3", "flink": "1.19.3", "mode": "standalone", "runtime": "local",
 			"outcome": "pass", "seconds": 6, "folder": "case-3",

@@ -45,7 +45,12 @@ func (p *page) artefacts(artefacts []verdict.Artefact) {
 func (p *page) headline(v view, facts ...string) {
 	h := v.Headline
 	facts = append(facts, ifElse(v.Seconds > 0, duration(v.Seconds), ""))
-	p.wrap(p.paint(bold+";"+outcomeInks[h.Tone], h.Verdict)+"  ", "  ", plain, h.Detail+around(" (", join(", ", facts...), ")"))
+	lead, where := p.paint(bold+";"+outcomeInks[h.Tone], h.Verdict)+"  ", around(" (", join(", ", facts...), ")")
+	if columns(lead+h.Detail+where) <= p.Width {
+		h.Detail, where = h.Detail+where, ""
+	}
+	p.wrap(lead, "  ", plain, h.Detail)
+	p.wrap(" ", "  ", plain, where)
 }
 
 func (p *page) sections(sections []section) {

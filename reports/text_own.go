@@ -40,7 +40,7 @@ func (p *page) usersOwn(v view) {
 		p.inspection(v.Report)
 	}
 	if p.Verbose {
-		p.sections(filled(v.Untested, v.Assumed))
+		p.sections(filled(v.Untested, v.Foreign, v.Assumed))
 	} else {
 		p.untested(v)
 	}
@@ -140,13 +140,17 @@ func (p *page) answer(s verdict.Setting, width int) {
 	p.files(indent, "evidence", s.Evidence...)
 }
 
-// untested names the keys. It gives the reasons only where there is something to do, or no key to name.
+// untested gives each reason a line. It names places only where there is something to do, or no key to name.
 func (p *page) untested(v view) {
-	lead := p.paint(bold, "Not tested:") + " "
-	spelt, bare := split(only(v.Findings, notTested), func(f verdict.Finding) bool { return f.Advice != "" || f.Key == "" })
-	p.wrap(lead, "  ", faint, join(", ", distinct(bare, func(f verdict.Finding) string { return f.Key })...))
-	for _, e := range each(groupBy(spelt, func(f verdict.Finding) string { return f.Message + f.Advice }), untestedEntry) {
-		p.wrap(lead, "  ", faint, join(": ", e.Title, join("; ", e.Summary, e.Advice)))
+	if v.Untested.Size()+v.Foreign.Size() > 0 {
+		p.line(p.paint(bold, "Not tested:"))
+	}
+	for _, e := range v.Untested.Entries {
+		keys := join(", ", distinct(e.Findings, func(f verdict.Finding) string { return f.Key })...)
+		p.wrap("  ", "    ", faint, join(": ", ifElse(e.Advice != "" || keys == "", e.Title, keys), join("; ", e.Summary, e.Advice)))
+	}
+	if n := v.Foreign.Size(); n > 0 {
+		p.wrap("  ", "    ", faint, Plural(n, "other item")+" in your files, such as services and variables, which -v lists")
 	}
 }
 
@@ -162,6 +166,7 @@ func (p *page) ending(v view) {
 		facts = append(facts, v.Runs[0].Mode)
 	}
 	p.headline(v, facts...)
+	p.wrap("", "", faint, v.Closing)
 	if v.Patch != nil {
 		command := []string{"patch", "-p1"}
 		if v.Patch.In != "." {

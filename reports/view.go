@@ -18,6 +18,7 @@ type view struct {
 	Changes  []section // between two sides, or between a survey's witnesses
 	Outcomes []section // every cell that did not simply pass
 	Untested section
+	Foreign  section // what the user's files hold beside Flink's settings
 	Assumed  section
 }
 
@@ -30,6 +31,8 @@ func (r Report) view(verbose bool) view {
 	})
 	v := view{Report: r, Headline: r.headline(), Outcomes: r.outcomeSections(verbose)}
 	v.Problems, v.Notes, v.Untested = r.findingSections()
+	v.Foreign = section{Title: "Not Flink's settings, and not tested", Tone: verdict.Skip}
+	v.Foreign.Entries, v.Untested.Entries = split(v.Untested.Entries, func(e entry) bool { return e.Minor })
 	if r.Kind.isUsersOwn() { // Each change of an upgrade is a finding too.
 		v.Caveats, v.Assumed = r.caveats()
 	} else {
@@ -46,7 +49,7 @@ func (v view) lead() []section {
 
 func (v view) trail() []section {
 	overridden := only(v.Notes.Entries, func(e entry) bool { return e.Minor })
-	return filled(section{"Overridden by your own command line or files", verdict.Skip, overridden}, v.Untested, v.Assumed)
+	return filled(section{"Overridden by your own command line or files", verdict.Skip, overridden}, v.Untested, v.Foreign, v.Assumed)
 }
 
 // caveats splits what a report rests on into what could change its answer, and the other assumptions.
@@ -57,7 +60,7 @@ func (r Report) caveats() (caveats []string, assumed section) {
 		routine, unusual := split(run.Notes, func(note string) bool { return slices.Contains(run.RoutineNotes, note) })
 		caveats, others = append(caveats, each(unusual, sentence)...), append(others, each(routine, sentence)...)
 	}
-	heavy, light := split(r.Assumptions, func(text string) bool { return slices.Contains(r.Caveats, text) })
+	heavy, light := split(only(r.Assumptions, func(text string) bool { return text != r.Closing }), func(text string) bool { return slices.Contains(r.Caveats, text) })
 	return unique(append(caveats, heavy...)), section{"Assumptions", verdict.Skip, each(append(others, light...), titled)}
 }
 

@@ -139,6 +139,10 @@ func unmeasured(input given.Input, kind, message string, evidence ...string) *Fi
 	return note(input, kind, message, evidence...).inferredIf(true)
 }
 
+func (f *Facts) isExpected(input given.Input) bool {
+	return slices.ContainsFunc(f.Live.Expected, func(e given.Input) bool { return e.Span == input.Span })
+}
+
 var boundKey = regexp.MustCompile(`^taskmanager\.memory\.(?:jvm-)?(network|overhead)\.(min|max)$`)
 
 // brokenBound finds TaskManagers whose memory lies outside a bound. One that lies inside does not show that the bound is in force.
@@ -162,7 +166,7 @@ func (f *Facts) brokenBound(input given.Input, key string) *Finding {
 	}
 	found := outside.differs(input).fixedBy(described(outside.remedy() + " with " + input.Text))
 	rivals := only(f.Inputs, func(other given.Input) bool { return IsSameOption(key, other.Key, f.Flink.Catalogue) })
-	if slices.ContainsFunc(f.Live.Expected, func(e given.Input) bool { return e.Span == input.Span }) || len(rivals) == 1 && !f.Live.HasUnread {
+	if f.isExpected(input) || len(rivals) == 1 && !f.Live.HasUnread {
 		found.Severity = verdict.Problem
 	}
 	return found

@@ -20,6 +20,8 @@ var notTested = Rule{
 		case v.has(Static) && input.HasKnownText(), v.has(Run) && v.isUnknown && v.LooksLikeOption(input.Key):
 			return silence // Its text has been checked, or its key is the fault.
 		}
-		return note(input, verdict.NotTested, v.Word(remark.Reason)).advising(v.Word(remark.Advice)).inferredIf(v.has(Cluster))
+		found := note(input, verdict.NotTested, v.Word(remark.Reason)).advising(v.Word(remark.Advice)).inferredIf(v.has(Cluster))
+		found.Foreign = input.IsForeign()
+		return found
 	},
 }

@@ -223,6 +223,7 @@ func (u *upgrader) finish() {
 	if u.after == nil {
 		return
 	}
+	u.out.Coverage = u.after.Facts.Coverage(u.after.Findings)
 	// The values that the runs could not compare are listed, unless there is more to say of them.
 	for _, f := range u.after.Findings {
 		if f.Kind == verdict.NotTested && !slices.ContainsFunc(u.problems, func(p *problem) bool { return p.Key == f.Key && p.Origin == f.Origin }) {

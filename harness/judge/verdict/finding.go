@@ -55,6 +55,8 @@ type Finding struct {
 	Fix      *Fix     `json:"fix,omitempty"`
 	NoEffect bool     `json:"no_effect"`
 	Evidence []string `json:"evidence"`
+	// Foreign marks what is none of Flink's settings, such as another service or a plain variable.
+	Foreign bool `json:"-"`
 	// Accepted marks a problem that a baseline has made a note of.
 	Accepted bool `json:"accepted,omitempty"`
 }

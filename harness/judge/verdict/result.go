@@ -47,7 +47,7 @@ type Results struct {
 	Artefacts  []Artefact `json:"artefacts"`
 	Incomplete []string   `json:"incomplete,omitempty"` // why: interrupted, killed, a missing shard
 	Runs       []Run      `json:"runs"`
-	// Coverage is set where the runs and findings do not show all that there was to look at.
+	// Coverage is left to the report where the cells are all that there was to look at.
 	Coverage *Coverage `json:"coverage,omitempty"`
 }
 
@@ -132,6 +132,9 @@ type Setting struct {
 	// EarlierReads are reads of other layers, by other code, before a process's last read.
 	EarlierReads []Part `json:"-"`
 }
+
+// IsAnswered reports whether some value was seen for the setting, and where it came from.
+func (s Setting) IsAnswered() bool { return s.Winner != "" && s.Winner != setting.Unread }
 
 // Claim is as much as may be said of the winner.
 func (s Setting) Claim() string {

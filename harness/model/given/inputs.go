@@ -116,3 +116,12 @@ func (i Input) HasKnownText() bool {
 	isKnown := i.IsJudged() || i.Is(Untested) && i.Withheld().Advice.IsZero()
 	return isKnown && i.Layer != setting.With && i.Layer != setting.PodTemplate
 }
+
+// IsForeign reports whether the value is something in the user's files that is none of Flink's settings.
+func (i Input) IsForeign() bool {
+	code := i.Withheld().Reason.Code // Evidence of format 1 has none.
+	return i.Form == Field && code == "" || slices.Contains([]Code{
+		PlainVariable, NoFlinkContainer, SecretNotApplied, ObjectNotApplied, FieldNotActedOn, NeverHonoured, TemplateField, FromSecret, Sidecar,
+		UnknownVariable, OperatorsField, VersionReplaced, JarReplaced,
+	}, code)
+}
