@@ -74,7 +74,7 @@ func TestInspectARealCluster(t *testing.T) {
 			}
 			t.Setenv("PATH", path)
 			require.NoError(t, cluster.Flink(t.Context(), append(tuned, "-Dstate.checkpoints.dir=file://"+t.TempDir(), cluster.Jar, "tuned")...))
-			assert.Contains(t, flinklab(t, dir, expect...).exits(t, 0).stdout, "10 of your 10 settings")
+			assert.Contains(t, flinklab(t, dir, expect...).exits(t, 0).stdout, "10 of your 10 settings compared")
 			// Without -d the client waits for the job, which has no folder for its state.
 			require.Error(t, cluster.Flink(t.Context(), "run", "-p", "1", "-Dstate.backend.type=rocksdb", "-Dstate.backend.rocksdb.localdir=/dev/null/x",
 				"-Drestart-strategy.type=none", cluster.Jar, "broken"))

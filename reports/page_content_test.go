@@ -207,6 +207,9 @@ func TestThePageOfAUsersJob(t *testing.T) {
 
 		b.show(explained(t, "bad-value"))
 		assert.Regexp(t, `^Flink refused: .*(parse|For input)`, b.text("#detail h3"))
+		assert.Regexp(t, `\d settings not tested, since the submission was refused`, b.text("h1"))
+		assert.Equal(t, []string{"refused"}, b.texts(".item b"))
+		assert.Equal(t, 1, b.count(".item"))
 	})
 
 	run("a misspelt key is no option, and has no default", func(t *testing.T, b tab) {

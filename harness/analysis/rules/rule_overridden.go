@@ -51,5 +51,5 @@ func (v value) settingItYieldsTo() (verdict.LayerValue, bool) {
 }
 
 func (v value) lostToKey(winner verdict.LayerValue) *Finding {
-	return v.loss(Overridden, fmt.Sprintf("it lost to the key %s, with %s from %s", winner.Key, winner.Value, placeName(winner.Origin)))
+	return v.loss(Overridden, fmt.Sprintf("it lost to the key %s, with %s from %s", winner.Key, winner.Value, v.inputOf(winner).Span.Place()))
 }

@@ -132,9 +132,9 @@ func (v value) instead() string {
 	case v.winner.Layer == setting.Default:
 		return "the default " + verb + strings.TrimSuffix(": "+v.setting.Value, ": ")
 	case v.winner.Layer == setting.With:
-		return fmt.Sprintf("the table's %s, %s from %s, %s", v.winner.Key, v.winner.Value, placeName(v.winner.Origin), verb)
+		return fmt.Sprintf("the table's %s, %s from %s, %s", v.winner.Key, v.winner.Value, v.inputOf(v.winner).Span.Place(), verb)
 	default:
-		return fmt.Sprintf("%s from %s %s", v.winner.Value, placeName(v.winner.Origin), verb)
+		return fmt.Sprintf("%s from %s %s", v.winner.Value, v.inputOf(v.winner).Span.Place(), verb)
 	}
 }
 

@@ -177,13 +177,13 @@ func TestManyDifferentValuesAreOneFinding(t *testing.T) {
 }
 
 func TestADifferenceIsNoProblemWhereTheInputsMayNotBeAll(t *testing.T) {
-	for name, options := range map[string]Options{
-		"they fit another job":  {Inputs: withFile(t, "parallelism.default: 3")},
-		"SQL may set it":        {Inputs: withFile(t, "parallelism.default: 9", "sql-client.sh", "-f", "job.sql")},
-		"a rival key":           {Inputs: withFile(t, "table.exec.resource.default-parallelism: 9")},
-		"an option is not read": {Inputs: withFile(t, "parallelism.default: 9", "run", "--new", "-Dparallelism.default=3", "job.jar")},
+	for name, inputs := range map[string][]string{
+		"they fit another job":  {"parallelism.default: 3"},
+		"SQL may set it":        {"parallelism.default: 9", "sql-client.sh", "-f", "job.sql"},
+		"a rival key":           {"table.exec.resource.default-parallelism: 9"},
+		"an option is not read": {"parallelism.default: 9", "run", "--new", "-Dparallelism.default=3", "job.jar"},
 	} {
-		r := inspected(t, resttest.NewFake(), options)
+		r := inspected(t, resttest.NewFake(), Options{Inputs: withFile(t, inputs[0], inputs[1:]...)})
 		assert.Contains(t, findings(r, "config.yaml")[0], "note differs", name)
 		assert.Zero(t, r.ExitCode(), name)
 	}
@@ -230,6 +230,18 @@ func TestAnExpectationPassesOnlyAsFarAsItWasSeen(t *testing.T) {
 	} {
 		r := inspected(t, c.fake, Options{Job: c.job, Expect: []string{c.expect}})
 		assert.Equal(t, c.code, r.ExitCode(), "%s: %v %v", c.expect, r.Findings, r.Incomplete)
+	}
+}
+
+func TestAnInspectionPassesOnlyWhatItHasCompared(t *testing.T) {
+	for says, file := range map[string]string{
+		"Inspected  0 problems, 2 notes; ":                                         "",
+		"No setting was tested  0 problems, 2 notes; 0 of your 1 setting":          "heartbeat.timeout: 60s",
+		"Passed  0 problems, 2 notes; 1 of your 2 settings compared, 1 not tested": "heartbeat.timeout: 60s\npipeline.object-reuse: false",
+	} {
+		var text strings.Builder
+		require.NoError(t, reports.Render(&text, "text", inspected(t, resttest.NewFake(), Options{Inputs: withFile(t, file)}), reports.Style{}))
+		assert.Contains(t, text.String(), says)
 	}
 }
 
