@@ -12,6 +12,7 @@ import (
 
 func inCatalogue(c diff.Change) bool { return c.Kind.InCatalogue() }
 func isUnsettled(c diff.Change) bool { return c.Kind.Unsettled() }
+func isNotShown(c diff.Change) bool  { return c.Kind == diff.NotCompared }
 func isBehaviour(c diff.Change) bool { return c.Fails && !inCatalogue(c) }
 func touchesUser(c diff.Change) bool { return c.Fails && inCatalogue(c) }
 
@@ -39,12 +40,13 @@ func (r Report) changeSections(verbose bool) []section {
 			return entry{Tag: string(first.Kind), Title: title, Summary: some(distinct(group, name), false), Quote: first.Detail, Count: len(group)}
 		})
 	}
-	oneSided := only(r.Changes, func(c diff.Change) bool { return !c.Fails && !inCatalogue(c) && !isUnsettled(c) })
+	oneSided := only(r.Changes, func(c diff.Change) bool { return !c.Fails && !inCatalogue(c) && !isUnsettled(c) && !isNotShown(c) })
 	options := only(r.Changes, func(c diff.Change) bool { return !c.Fails && inCatalogue(c) })
 	return filled(
 		section{"Changes in behaviour", verdict.Fail, each(only(r.Changes, isBehaviour), describe)},
 		section{"Changes that touch your configuration", verdict.Fail, each(only(r.Changes, touchesUser), describe)},
 		section{"Not compared", verdict.Error, each(only(r.Changes, isUnsettled), describe)},
+		section{"Given alike, but not seen in force on both sides", verdict.Skip, summarise(only(r.Changes, isNotShown), "setting", func(c diff.Change) string { return c.Key })},
 		section{"On one side only", verdict.Skip, summarise(oneSided, "case", func(c diff.Change) string { return cmp.Or(changePlace(c), c.Key) })},
 		section{"Changes in the options", verdict.Skip, summarise(options, "option", func(c diff.Change) string { return c.Key })},
 	)
@@ -66,7 +68,7 @@ func changeEntry(c diff.Change) entry {
 	side := func(value string, source diff.Source) string {
 		value = cmp.Or(setting.Humane(value, c.Unit), "nothing")
 		if c.Kind == diff.ValueChanged {
-			value += around(" from ", string(source.Winner), "")
+			value += around(" from ", cmp.Or(source.Origin, string(source.Winner)), "")
 		}
 		return value + around(" in ", source.Flink, "")
 	}

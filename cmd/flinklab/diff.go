@@ -7,6 +7,7 @@ import (
 
 	"flinklab/harness/analysis/diff"
 	"flinklab/harness/badinput"
+	"flinklab/harness/flow/explainer"
 	"flinklab/harness/flow/saved"
 	"flinklab/harness/flow/suite"
 	"flinklab/harness/run/lab"
@@ -38,7 +39,7 @@ func diffCommand() *cobra.Command {
 	f.addRunning(c)
 	f.output.add(c)
 	c.Flags().StringVar(&f.SHA512, "sha512", "", "the `checksum` that a .tgz or URL must have")
-	c.Flags().StringVar(&f.conf, "conf", "", "your configuration `folder` or file: keep to the changed options that it sets, and fail on them")
+	c.Flags().StringVar(&f.conf, "conf", "", "your configuration `folder` or file: compare what it puts in force, keep to the changed options that it sets, and fail on them")
 	c.Flags().BoolVar(&f.learn, "learn", false, "first learn the fields of every option, so that all defaults in force are compared; it takes minutes, once")
 	return c
 }
@@ -66,6 +67,12 @@ func (f *diffFlags) run(c *cobra.Command, args []string) error {
 			comparison.Sides, out, err = selection.RunSides(c.Context(), options, comparison.Sides)
 			return err
 		})
+		if err == nil && f.conf != "" && len(flinks) == 2 {
+			err = f.with(c.Context(), func(l *lab.Lab) (err error) {
+				comparison.Conf, err = explainer.ConfOnBoth(c.Context(), l, f.conf, [2]string(args), out)
+				return err
+			})
+		}
 		if err != nil {
 			return err
 		}

@@ -23,7 +23,8 @@ const (
 	Lost            Kind = "lost"      // missing from the second side
 	Undecided       Kind = "undecided" // an error or inconclusive on either side
 	NothingCompared Kind = "nothing-compared"
-	Skipped         Kind = "skipped" // on one side, with a reason
+	Skipped         Kind = "skipped"      // on one side, with a reason
+	NotCompared     Kind = "not-compared" // a user's setting that is given alike, and that the runs do not both show
 	NewCell         Kind = "new-cell"
 )
 
@@ -67,6 +68,7 @@ type Change struct {
 type Source struct {
 	Flink    string        `json:"flink"`
 	Winner   setting.Layer `json:"winner,omitempty"`
+	Origin   string        `json:"origin,omitempty"` // the user's line behind the value
 	Root     string        `json:"root,omitempty"`
 	Evidence []string      `json:"evidence,omitempty"` // relative to Root
 }

@@ -55,8 +55,8 @@ func TestChangedValueCarriesBothSides(t *testing.T) {
 	changes := Compare(side("1.19.3", ran("s", cell("p", "9", setting.CLI))), side("2.3.0", ran("s", cell("p", "8", setting.Setter))), Options{})
 	assert.Equal(t, []Change{{
 		Kind: ValueChanged, Key: "p", Before: "9", After: "8", Fails: true, Scenario: "s", Mode: "standalone", Grade: verdict.Measured,
-		From: Source{"1.19.3", setting.CLI, "out-1.19.3", []string{"rest/job.json"}},
-		To:   Source{"2.3.0", setting.Setter, "out-2.3.0", []string{"rest/job.json"}},
+		From: Source{Flink: "1.19.3", Winner: setting.CLI, Root: "out-1.19.3", Evidence: []string{"rest/job.json"}},
+		To:   Source{Flink: "2.3.0", Winner: setting.Setter, Root: "out-2.3.0", Evidence: []string{"rest/job.json"}},
 	}}, changes)
 }
 

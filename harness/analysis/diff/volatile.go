@@ -28,8 +28,11 @@ func (f flink) withoutVolatile(s verdict.Setting) string {
 	if option, _ := f.Catalogue.Lookup(s.Key); option.Default != nil && *option.Default == s.Observed {
 		return maskVolatile(s.Observed)
 	}
-	return maskVolatile(maskPorts(s.Key, s.Observed))
+	return Steady(s.Key, s.Observed)
 }
+
+// Steady is a value less the ports, ids, times and temporary paths that differ from run to run.
+func Steady(key, value string) string { return maskVolatile(maskPorts(key, value)) }
 
 const masked = "\x00"
 

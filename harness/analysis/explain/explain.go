@@ -10,6 +10,7 @@ import (
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/judge/witness"
+	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/given"
 )
 
@@ -63,7 +64,18 @@ func Load(root string, folder evidence.Folder, word given.Wording) (Explanation,
 	}
 	f.Runs = judge.Runs(c)
 	if f.Flink.Catalogue != nil {
-		placeCode(f)
+		placeCode(f, f.Runs)
+		f.Judge = func(keys []string) []verdict.Run {
+			watching := c
+			watching.Watches = nil
+			for _, key := range keys {
+				watching.Watches = append(watching.Watches, experiment.Watch{Key: key})
+			}
+			runs := judge.Runs(watching)
+			placeCode(f, runs)
+			hideDigests(runs[0].Settings)
+			return runs
+		}
 		e.Findings = f.Apply()
 		hideUntestedMemory(f)
 		e.hideDigests()
@@ -81,19 +93,24 @@ var digest = regexp.MustCompile(witness.Masked + `[0-9a-f-]{36}`)
 
 // hideDigests leaves the tracer's digests of secrets in the trace. They would tell a reader nothing.
 func (e Explanation) hideDigests() {
-	hide := func(texts ...*string) {
-		for _, text := range texts {
-			*text = digest.ReplaceAllString(*text, "(hidden)")
-		}
-	}
 	for i := range e.Findings {
 		hide(&e.Findings[i].Value, &e.Findings[i].Message)
 		if fix := e.Findings[i].Fix; fix != nil {
 			hide(&fix.Text)
 		}
 	}
-	for i := range e.Facts.Runs[0].Settings {
-		s := &e.Facts.Runs[0].Settings[i]
+	hideDigests(e.Facts.Runs[0].Settings)
+}
+
+func hide(texts ...*string) {
+	for _, text := range texts {
+		*text = digest.ReplaceAllString(*text, "(hidden)")
+	}
+}
+
+func hideDigests(settings []verdict.Setting) {
+	for i := range settings {
+		s := &settings[i]
 		if digest.MatchString(s.Observed) {
 			s.Declared = nil // an echo cannot be compared with a digest
 		}

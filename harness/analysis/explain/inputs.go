@@ -8,6 +8,7 @@ import (
 	"flinklab/harness/analysis/rules"
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/standin"
+	"flinklab/harness/judge/verdict"
 	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/given"
@@ -36,9 +37,9 @@ func addCodeInputs(f *rules.Facts, values []witness.CodeValue) {
 }
 
 // placeCode gives the places in the job's code the paths of their files. The judge knows only their names.
-func placeCode(f *rules.Facts) {
+func placeCode(f *rules.Facts, runs []verdict.Run) {
 	place := func(origin *string) { *origin = f.CodeSpan(*origin).String() }
-	for _, run := range f.Runs {
+	for _, run := range runs {
 		for _, s := range run.Settings {
 			for i := range s.Layers {
 				place(&s.Layers[i].Origin)

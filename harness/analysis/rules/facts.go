@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/analysis/inforce"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/experiment"
@@ -25,6 +26,8 @@ type Facts struct {
 	// Runs has the verdicts on each job. The first also answers for the cluster. Evidence is nil if nothing was run.
 	Runs     []verdict.Run
 	Evidence *witness.Evidence
+	// Judge gives the same run's verdicts on any other keys.
+	Judge func(keys []string) []verdict.Run
 	// Live goes with Cluster.
 	Live Live
 	// Before and Own go with Upgrade. Own is the run of the user's own job on the earlier release.
@@ -92,6 +95,11 @@ func (f *Facts) Refusal() string {
 		return ""
 	}
 	return cmp.Or(f.Runs[0].Cause.Root, f.Runs[0].Reason)
+}
+
+// Side is the submission as one side of a comparison.
+func (f *Facts) Side(name string) inforce.Side {
+	return inforce.Side{Name: name, Flink: f.Flink, Mode: string(f.Setup.Mode), Inputs: f.Inputs, Judge: f.Judge, Refusal: f.Refusal()}
 }
 
 // Measure gives what the first job's cluster did about a measured setting, whether or not anyone set it.

@@ -1,106 +1,80 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"flinklab/harness/analysis/diff"
+	"flinklab/harness/analysis/inforce"
 	"flinklab/harness/judge/verdict"
-	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/given"
-	"flinklab/harness/model/setting"
 )
 
 var valueChanged = Rule{
-	Name: "value-changed", Needs: Upgrade | Run,
-	Problems: Docs{verdict.Differs: "Another value is in force on the new release."},
+	Name: "value-changed", Needs: Upgrade,
+	Problems: Docs{verdict.Differs: "Another value is in force on the new release, or its loader reads a line in another way."},
 	Remedy:   "Set the old value, if you want to keep it.",
 	onSubmission: func(f *Facts) (found []*Finding) {
-		if f.Refusal() != "" {
-			return nil
-		}
-		for job, run := range f.Before.Runs[:min(len(f.Before.Runs), len(f.Runs))] {
-			for _, old := range run.Settings {
-				settings := f.Runs[job].Settings
-				at := slices.IndexFunc(settings, func(s verdict.Setting) bool { return s.Key == old.Key })
-				if at < 0 || !f.differ(old, settings[at]) {
-					continue
-				}
-				if change := f.difference(old, settings[at]); !slices.ContainsFunc(f.found, func(other Finding) bool { return other.NoEffect && other.Key == change.Key }) {
-					found = append(found, change)
-				}
+		compared := inforce.Compare(f.Before.Side("Flink "+f.Before.Flink.Version), f.Side("Flink "+f.Flink.Version))
+		// One size that differs changes all that are worked out from it.
+		resized := slices.ContainsFunc(compared.Changes, func(c inforce.Change) bool { return c.Physical && isGiven(c) }) ||
+			slices.ContainsFunc(f.found, func(c Finding) bool {
+				return c.Severity == verdict.Problem && strings.Contains(c.Key, "manager.") && c.Kind != Removed
+			})
+		for _, change := range compared.Changes {
+			isKnown := slices.ContainsFunc(f.found, func(other Finding) bool {
+				return change.IsOf(other.Key) && (other.NoEffect || other.Change.Kind == diff.DefaultChanged && change.After.Grade != verdict.Measured)
+			})
+			if !isKnown && (isGiven(change) || !change.Physical || !resized) {
+				found = append(found, f.changed(compared, change))
 			}
 		}
-		return append(found, f.unsetValues(len(found) > 0)...)
+		for _, change := range compared.InFiles {
+			isKnown := slices.ContainsFunc(compared.Changes, func(c inforce.Change) bool { return c.IsOf(change.Key) }) ||
+				slices.ContainsFunc(f.found, func(other Finding) bool { return other.Key == change.Key })
+			// A line that a fix has renamed is gone under its old key, and new under its other.
+			isLost := change.Before.IsGiven() && !change.After.IsGiven() && slices.ContainsFunc(f.Inputs, func(input given.Input) bool { return input.Is(given.FileNotRead) })
+			if !isKnown && (isLost || change.Before.IsGiven() && change.After.IsGiven()) {
+				found = append(found, f.loadedOtherwise(compared, change))
+			}
+		}
+		return found
 	},
 }
 
-func isAnswered(s verdict.Setting) bool {
-	return s.Outcome == verdict.Observed && s.Winner != "" && s.Winner != setting.Unread && s.Winner != setting.Split
-}
+func isGiven(c inforce.Change) bool { return c.Before.IsGiven() || c.After.IsGiven() }
 
-func (f *Facts) differ(old, now verdict.Setting) bool {
-	if !isAnswered(old) || !isAnswered(now) {
-		return false
-	}
-	was, _ := old.WinningValue()
-	is, _ := now.WinningValue()
-	sameSource := was.Layer != "" && was.Layer == is.Layer && was.Key == is.Key && was.Value == is.Value
-	return !sameSource && !f.Subject(now.Key).Equal(old.Observed, now.Observed) || old.Grade == verdict.Measured && !slices.Equal(partValues(old), partValues(now))
-}
-
-// partValues lists what the single operators got, where a setting has such.
-func partValues(s verdict.Setting) (values []string) {
-	for _, part := range s.Parts {
-		if s.Grade == verdict.Measured && part.Observed != s.Observed {
-			values = append(values, part.Observed)
+func (f *Facts) changed(compared inforce.Comparison, c inforce.Change) *Finding {
+	input, change, severity := given.Input{}, c.AsDiff(), verdict.Problem
+	text := fmt.Sprintf("to keep the old value, set %s: %s", c.Key, c.Before.Text)
+	message := fmt.Sprintf("%s (%s) on %s, but %s (%s) on %s", c.Before.Text, c.Before.Place(), compared.Before, c.After.Text, c.After.Place(), compared.After)
+	switch {
+	case c.Key == "parallelism":
+		text = fmt.Sprintf("to keep the old value, give this operator the parallelism %s", c.Before.Text)
+	case c.After.IsGiven():
+		input, text = f.inputOf(c.After.From), fmt.Sprintf("to keep the old value, give %s here", c.Before.Text)
+	case c.Before.IsGiven():
+		// The user's line may still be there, and lose to something else.
+		input, text = f.Before.inputOf(c.Before.From), fmt.Sprintf("to keep the old value, see to it that %s counts on %s", c.Before.Text, compared.After)
+	default:
+		change.Kind = diff.DefaultChanged
+		message = fmt.Sprintf("you do not set it, and the run has %s on %s, but %s on %s", c.Before.Text, compared.Before, c.After.Text, compared.After)
+		if c.After.Grade != verdict.Measured {
+			severity = verdict.Note
 		}
 	}
-	slices.Sort(values)
-	return slices.Compact(values)
+	if c.At != "" {
+		message = c.At + ": " + message
+	}
+	return differs(input, change, severity, message, c.After.Evidence...).fixedBy(described(text))
 }
 
-func inForce(s verdict.Setting) string {
-	value := cmp.Or(setting.Humane(s.Observed, s.Unit), "nothing")
-	if others := partValues(s); len(others) > 0 {
-		value += " (" + strings.Join(others, " or ") + " at some operators)"
+func (f *Facts) loadedOtherwise(compared inforce.Comparison, c inforce.Change) *Finding {
+	message := fmt.Sprintf("Flink's loader makes %s of it on %s, but %s on %s", c.Before.Text, compared.Before, c.After.Text, compared.After)
+	text := "put the value in single quotes"
+	if !c.After.IsGiven() {
+		message, text = fmt.Sprintf("Flink's loader has it on %s, but not on %s", compared.Before, compared.After), "move it to the file that is read"
 	}
-	return value
-}
-
-func (f *Facts) difference(old, now verdict.Setting) *Finding {
-	was, _ := old.WinningValue()
-	input, text := given.Input{Value: given.Value{Text: was.Value}}, fmt.Sprintf("to keep the old value, set %s to %s", old.Key, cmp.Or(old.Value, inForce(old)))
-	if is, found := now.WinningValue(); found && is.Layer != setting.Default {
-		input, text = f.inputOf(is), fmt.Sprintf("to keep the old value, give %s here", inForce(old))
-	}
-	message := fmt.Sprintf("%s %s in Flink %s, and %s %s in %s", inForce(old), old.Claim(), f.Before.Flink.Version, inForce(now), now.Claim(), f.Flink.Version)
-	change := diff.Change{Kind: diff.ValueChanged, Key: old.Key, Before: old.Observed, After: now.Observed, Unit: old.Unit, Grade: now.Grade}
-	return differs(input, change, verdict.Problem, message, now.Evidence...).fixedBy(described(text))
-}
-
-// unsetValues compares the measured settings that the user left to Flink, which works out some defaults only as it runs.
-func (f *Facts) unsetValues(othersDiffer bool) (found []*Finding) {
-	// One size that differs changes all that are worked out from it.
-	resized := othersDiffer || slices.ContainsFunc(f.found, func(c Finding) bool {
-		return c.Severity == verdict.Problem && strings.Contains(c.Key, "manager.") && c.Kind != Removed
-	})
-	for _, entry := range witness.Table {
-		key := entry.Keys[0]
-		subject := f.Subject(key)
-		isSet := slices.ContainsFunc(slices.Concat(f.Own.Inputs, f.Inputs), func(input given.Input) bool { return slices.Contains(subject.Keys, input.Key) })
-		old, _, hadOne := f.Before.Measure(key)
-		now, evidence, hasOne := f.Measure(key)
-		if isSet || entry.Sweeping || entry.Physical && resized || strings.Contains(key, "*") || !hadOne || !hasOne || subject.Equal(old, now) {
-			continue
-		}
-		unit := entry.Type.Unit()
-		message := fmt.Sprintf("you do not set it, and the run has %s on Flink %s, but %s on %s", setting.Humane(old, unit), f.Before.Flink.Version, setting.Humane(now, unit), f.Flink.Version)
-		change := diff.Change{Kind: diff.DefaultChanged, Key: key, Before: old, After: now, Unit: unit, Grade: verdict.Measured}
-		remedy := described(fmt.Sprintf("to keep the old value, set %s: %s", key, setting.Humane(old, unit)))
-		found = append(found, differs(given.Input{}, change, verdict.Problem, message, evidence...).fixedBy(remedy))
-	}
-	return found
+	return differs(f.Before.inputOf(c.Before.From), c.AsDiff(), verdict.Problem, message).fixedBy(described(text))
 }

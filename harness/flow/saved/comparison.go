@@ -8,8 +8,11 @@ import (
 
 	"flinklab/harness/analysis/bisect"
 	"flinklab/harness/analysis/diff"
+	"flinklab/harness/analysis/explain"
+	"flinklab/harness/analysis/inforce"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/reports"
 )
 
@@ -20,6 +23,8 @@ type Comparison struct {
 	Sides   [2]string         `json:"sides"` // saved relative to the folder that holds the file
 	Keys    []string          `json:"keys"`  // of --conf
 	Modes   []experiment.Mode `json:"modes"`
+	// Conf has the two explanations of --conf, where both sides are Flinks.
+	Conf []string `json:"conf,omitempty"`
 	// Bisection is the search that ended with these sides, if there was one.
 	Bisection *bisect.Result `json:"bisection,omitempty"`
 }
@@ -38,6 +43,9 @@ func openComparison(folder evidence.Folder, modes []experiment.Mode) (c Comparis
 		return c, err
 	}
 	c.Sides = [2]string{folder.Path(c.Sides[0]), folder.Path(c.Sides[1])}
+	for i, dir := range c.Conf {
+		c.Conf[i] = folder.Path(dir)
+	}
 	for _, mode := range modes {
 		if len(c.Modes) > 0 && !slices.Contains(c.Modes, mode) {
 			return c, fmt.Errorf("the diff in %s left out the mode %s", folder, mode)
@@ -66,7 +74,34 @@ func (c Comparison) Report(root string) (reports.Report, error) {
 		report.Seconds, report.Started = report.Seconds+side.Seconds, side.Started
 	}
 	report.Changes = diff.Compare(sides[0], sides[1], diff.Options{UserKeys: c.Keys})
-	return report, nil
+	explained := c.Conf
+	if len(report.Runs) > 0 && explain.IsIn(evidence.Folder(c.Sides[0])) && explain.IsIn(evidence.Folder(c.Sides[1])) {
+		explained, report.Changes = c.Sides[:], slices.DeleteFunc(report.Changes, func(change diff.Change) bool { return !change.Kind.InCatalogue() })
+	}
+	inForce, err := c.inForce(explained, report.Root)
+	report.Changes = append(inForce, report.Changes...)
+	return report, err
+}
+
+// inForce compares two explanations. Each side is named by its release, or by its folder where they have the same.
+func (c Comparison) inForce(dirs []string, root string) ([]diff.Change, error) {
+	var sides []inforce.Side
+	for _, dir := range dirs {
+		explanation, err := explain.Load(root, evidence.Folder(dir), reports.Word)
+		if err != nil {
+			return nil, err
+		}
+		side := explanation.Facts.Side(explanation.Facts.Flink.Flink)
+		side.OwnTokens = len(c.Conf) == 0
+		sides = append(sides, side)
+	}
+	if len(sides) != len(c.Sides) {
+		return nil, nil
+	}
+	if sides[0].Name == sides[1].Name {
+		sides[0].Name, sides[1].Name = given.FromHere(dirs[0]), given.FromHere(dirs[1])
+	}
+	return inforce.Diff(sides[0], sides[1], root), nil
 }
 
 func (c Comparison) pointer(out evidence.Folder) (string, any, error) {
@@ -80,6 +115,10 @@ func (c Comparison) pointer(out evidence.Folder) (string, any, error) {
 			return "", nil, fmt.Errorf("%s is a side of the diff, and %w", out, evidence.ErrOccupied)
 		}
 		c.Sides[i] = relative
+	}
+	c.Conf = slices.Clone(c.Conf)
+	for i, dir := range c.Conf {
+		c.Conf[i], _ = evidence.Folder(dir).Relative(string(out)) // It has just been found for the sides, which lie beside it.
 	}
 	return evidence.DiffFile, c, nil
 }

@@ -72,8 +72,8 @@ func (b *builder) admitEntry(f file, entry conffile.Entry, times int) (value str
 	case !isSetting && !f.folder.Refused:
 		b.list(input, given.Remark{Effect: given.NoSetting, Reason: given.IgnoredLine.Of()})
 		return entry.Value, true
-	case isSetting && times == 1 && isNumber(strings.ReplaceAll(read, ".", "")):
-		input.Text = read // To YAML, 1.20 is the number 1.2.
+	case isSetting && times == 1 && entry.Value != "" && !strings.ContainsAny(entry.Value[:1], "[{"):
+		input.Text = read // To YAML, 1.20 is the number 1.2, and True is true.
 	}
 	value, keep = b.admit(input)
 	if value == input.Text {

@@ -58,9 +58,9 @@ func watchedByFields(k *kit.Kit, cases []experiment.Case) (keys []string) {
 	return keys
 }
 
-// neededByUser lists the options that a user set, in any layer or in code, that nothing measures, and that Flink looked up.
-func neededByUser(k *kit.Kit, setup experiment.Setup, values []experiment.Value, trace *witness.Trace) []string {
-	return slices.DeleteFunc(witness.OptionKeys(values, k.Catalogue), func(key string) bool {
+// lookedUp keeps those of the options that nothing measures, and that Flink looked up.
+func lookedUp(k *kit.Kit, setup experiment.Setup, keys []string, trace *witness.Trace) []string {
+	return slices.DeleteFunc(keys, func(key string) bool {
 		subject := witness.Resolve(key, k.Catalogue, setup.Mode).In(setup)
 		return subject.Entry != nil || len(trace.Lookups(subject.Keys...)) == 0
 	})
@@ -77,8 +77,13 @@ func (l *Lab) keepSnapshot(k *kit.Kit, setup experiment.Setup, keys []string) cl
 			for _, value := range trace.CodeValues(k.Catalogue) {
 				values = append(slices.Clip(values), value.Value)
 			}
-			keys = neededByUser(k, setup, values, trace)
-			l.LearnOrNote(ctx, k, keys)
+			l.LearnOrNote(ctx, k, lookedUp(k, setup, witness.OptionKeys(values, k.Catalogue), trace))
+			// Witnesses that are known cost nothing more, and let a comparison see what nobody set.
+			keys = nil
+			for _, option := range k.Catalogue.Options {
+				keys = append(keys, option.Key)
+			}
+			keys = lookedUp(k, setup, keys, trace)
 		}
 		learnt, _ := l.Recall(k, keys)
 		var fields []string
