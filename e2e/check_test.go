@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,7 +20,17 @@ import (
 
 func check(t *testing.T, dir string, args ...string) outcome {
 	t.Helper()
-	return flinklab(t, dir, append([]string{"check", "--runtime", "local", "--format", "json"}, args...)...)
+	return flinklab(t, dir, withDefaults("check", args, "--runtime", "local", "--format", "json")...)
+}
+
+// withDefaults is a command with its arguments, and with each pair of a flag and its value that they lack.
+func withDefaults(command string, args []string, pairs ...string) []string {
+	for pair := range slices.Chunk(pairs, 2) {
+		if !slices.Contains(args, pair[0]) {
+			args = slices.Concat(pair, args)
+		}
+	}
+	return append([]string{command}, args...)
 }
 
 // problems lists a report's problems as "kind key origin", and requires a fix for each.

@@ -32,7 +32,7 @@ type explained struct {
 // explain runs the command with its evidence in the folder "out", and requires an exit code.
 func explain(t *testing.T, dir string, code int, args ...string) explained {
 	t.Helper()
-	result := flinklab(t, dir, append([]string{"explain", "--runtime", "local", "--out", "out", "--format", "json"}, args...)...)
+	result := flinklab(t, dir, withDefaults("explain", args, "--runtime", "local", "--out", "out", "--format", "json")...)
 	e := explained{Report: result.exits(t, code).report(t), outcome: result, winners: map[string]string{}}
 	for _, s := range e.Runs[0].Settings {
 		for _, layer := range s.Layers {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"flinklab/harness/badinput"
 	"flinklab/harness/model/experiment"
@@ -54,6 +55,34 @@ func (m *modeList) Set(words string) error {
 
 // allows is true of every mode where none is named.
 func (m modeList) allows(mode experiment.Mode) bool { return len(m) == 0 || slices.Contains(m, mode) }
+
+// single is a flag that holds one value. pflag alone would keep the last of several, in silence.
+type single struct {
+	pflag.Value
+	given []string
+}
+
+func (s *single) Set(text string) error {
+	s.given = append(s.given, text)
+	return s.Value.Set(text)
+}
+
+func watchForRepeat(flag *pflag.Flag) {
+	_, isSlice := flag.Value.(pflag.SliceValue)
+	if _, isModes := flag.Value.(*modeList); !isSlice && !isModes {
+		flag.Value = &single{Value: flag.Value}
+	}
+}
+
+// refuseRepeats names no value, since that may be a secret.
+func refuseRepeats(c *cobra.Command) (err error) {
+	c.Flags().Visit(func(flag *pflag.Flag) {
+		if s, is := flag.Value.(*single); is && len(slices.Compact(s.given)) > 1 {
+			err = fmt.Errorf("--%s takes one value, and is given %d", flag.Name, len(s.given))
+		}
+	})
+	return err
+}
 
 // labFlags are the flags of every command that needs a Flink or a sandbox.
 type labFlags struct {

@@ -68,7 +68,11 @@ func execute(ctx context.Context) int {
 		Example: `  flinklab check --conf conf/ --script submit.sh      # mistakes, in a second
   flinklab explain --conf conf/ --script submit.sh    # what takes effect, on a cluster in a sandbox`,
 		Version: toolVersion(), SilenceUsage: true, SilenceErrors: true,
-		PersistentPreRun: func(*cobra.Command, []string) { started = true },
+		PersistentPreRunE: func(c *cobra.Command, _ []string) error {
+			err := refuseRepeats(c)
+			started = err == nil
+			return err
+		},
 	}
 	addGroup(root, "Your own job and cluster:", checkCommand(), explainCommand(), upgradeCommand(), inspectCommand())
 	addGroup(root, "Flink itself, and its releases:", runCommand(), surveyCommand(), diffCommand(), bisectCommand(), reportCommand())
@@ -100,6 +104,7 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	root.AddGroup(&cobra.Group{ID: title, Title: title})
 	for _, c := range commands {
 		c.GroupID = title
+		c.Flags().VisitAll(watchForRepeat)
 	}
 	root.AddCommand(commands...)
 }

@@ -49,12 +49,19 @@ type Answers struct {
 
 // Refusal is a failure of Flink's classes.
 type Refusal struct {
-	Message string
+	// Message is the innermost of Messages.
+	Message, Messages string
 	// Inputs has the index of each input that it comes from. Without any, Span is its place.
 	Inputs []int
 	Span   given.Span
-	// Duplicate means that a key stands twice in a file.
-	Duplicate bool
+	// IsOfFile means that a file cannot be loaded, and Duplicate that a key stands twice in it.
+	IsOfFile, Duplicate bool
+	// Field is the path of a resource's field, where the operator's schema refuses that.
+	Field          string
+	IsUnknownField bool
+	Advice         string
+	// Untested says what was not tried, where the failure may come from what the sandbox lacks.
+	Untested string
 	// Unless says what could yet avert it in a real submission.
 	Unless string
 }

@@ -18,6 +18,8 @@ var (
 	// internalKeys are those under which Flink's processes tell each other something.
 	internalKeys = regexp.MustCompile(`^\$internal\.`)
 
+	// entrypointKeys are no options, and the official image writes them into its file all the same.
+	entrypointKeys = []string{"query.server.port"}
 	// restoreFlags gives the flag of bin/flink that its restore settings are taken from, by the end of their keys.
 	restoreFlags = map[string]string{"unclaimed-state": "-n", "restore-mode": "-restoreMode", "claim-mode": "-claimMode"}
 

@@ -12,12 +12,12 @@ var (
 // of each topic, the first rule that applies.
 var topics = [][]Rule{
 	// The key.
-	{keyGone, removed, keyRenamed, oldName, deprecated, otherProgram, loggingKey, unknownKey},
+	{operatorsKey, imagesKey, keyGone, removed, keyRenamed, oldName, deprecated, otherProgram, loggingKey, unknownKey},
 	// The value.
 	{badValue, bareNumber},
 	// What became of it. First comes what is known without a run, then what counted, then what may yet count, then why it lost.
 	{
-		unknownField, clientIgnores, ignoredLine, ignoredFile, unknownOption, notPassedOn, afterJar, afterLastJob, missedSession, notTested,
+		cutShort, unknownField, clientIgnores, ignoredLine, ignoredFile, unknownOption, notPassedOn, afterJar, afterLastJob, missedSession, notTested,
 		noSuchTarget, repeatedKey, entrypoint,
 		sizingFlags, partlyRead,
 		unread, notExercised, adjusted,

@@ -112,6 +112,9 @@ var examples = map[string]func(*testing.T) rules.Facts{
 		return f
 	},
 	"will-refuse":     checked(option("", "-m", "yarn-cluster", given.Remark{Effect: given.WillRefuse})),
+	"cut-short":       checked(option("", "", "", given.Remark{Effect: given.CutShort, Reason: given.BlankAfterSlash.Of(), Advice: given.EndWithSlash.Of()})),
+	"images-key":      checked(line(1, "query.server.port", "6125")),
+	"operators-key":   checked(line(1, "job.autoscaler.enabeld", "true", given.Remark{Effect: given.NotOperators, Advice: given.Reason{Text: "job.autoscaler.enabled"}})),
 	"no-such-target":  checked(option("-t", "execution.target", "remot")),
 	"repeated-key":    checked(line(1, "parallelism.default", "3"), line(2, "parallelism.default", "4")),
 	"client-ignores":  checked(option("-ys", "taskmanager.numberOfTaskSlots", "4", given.Remark{Effect: given.ClientIgnores})),

@@ -16,10 +16,10 @@ import (
 )
 
 // remediesForRefusal serves the refusals of a run, and those of Flink's classes.
-func (f *Facts) remediesForRefusal(input given.Input, isDuplicate bool, advice string) []Remedy {
+func (f *Facts) remediesForRefusal(input given.Input, refusal Refusal) []Remedy {
 	remedies := f.remediesOfCause(input)
 	if remedies == nil {
-		remedies = f.remediesForRefusedInput(input, isDuplicate, advice)
+		remedies = f.remediesForRefusedInput(input, refusal)
 	}
 	if !f.has(Upgrade) {
 		return remedies
@@ -47,7 +47,8 @@ func (f *Facts) remediesOfCause(input given.Input) []Remedy {
 	return nil
 }
 
-func (f *Facts) remediesForRefusedInput(input given.Input, isDuplicate bool, advice string) []Remedy {
+func (f *Facts) remediesForRefusedInput(input given.Input, refusal Refusal) []Remedy {
+	advice := refusal.Advice
 	option, _ := f.Flink.Catalogue.Lookup(input.Key)
 	twin := slices.IndexFunc(f.Inputs, func(other given.Input) bool {
 		return other.Key == input.Key && other.Layer == input.Layer && other.Origin() != input.Origin()
@@ -55,7 +56,12 @@ func (f *Facts) remediesForRefusedInput(input given.Input, isDuplicate bool, adv
 	var r Remedy
 	switch {
 	case input.Form == given.Field:
-		r.Text = "change the resource so that the message no longer holds"
+		r.Text = cmp.Or(advice, "change the resource so that the message no longer holds")
+	case input.Layer == setting.With:
+		r = remedyForTableOption(input, refusal.Message)
+		r.Text = cmp.Or(advice, r.Text)
+	case input.Key == "" && input.Span.Line > 0:
+		r.Text = "change what starts at this line so that the message no longer holds"
 	case input.Layer == setting.Manifest:
 		r.Text = "change " + cmp.Or(input.Spelling, "this field") + " so that the message no longer holds"
 	case input.Key == "":
@@ -66,9 +72,9 @@ func (f *Facts) remediesForRefusedInput(input given.Input, isDuplicate bool, adv
 		r = f.asApplication(input)
 	case input.Key == cmdline.KeyTarget:
 		r = f.retargeting(input)
-	case f.lacksClass() && !jvmKeys.MatchString(input.Key) && strings.HasSuffix(f.Runs[0].Cause.Root, ": "+input.Text) && !strings.Contains(input.Text, "."):
+	case missingClass.MatchString(refusal.Messages) && !jvmKeys.MatchString(input.Key) && strings.HasSuffix(refusal.Message, ": "+input.Text) && !strings.Contains(input.Text, "."):
 		r = f.withKnownName(input)
-	case twin >= 0 && isDuplicate:
+	case twin >= 0 && refusal.Duplicate:
 		first, last := input, f.Inputs[twin]
 		if last.Span.Line < first.Span.Line {
 			first, last = last, first

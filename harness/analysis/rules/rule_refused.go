@@ -34,7 +34,9 @@ var refused = Rule{
 			case strings.Contains(run.Cause.Root, noAction):
 				refusal.fixedBy(plainRun)
 			default:
-				refusal.fixedBy(f.remediesForRefusal(input, strings.Contains(run.Cause.Root, "duplicate key"), advice)...)
+				refusal.fixedBy(f.remediesForRefusal(input, Refusal{
+					Message: run.Cause.Root, Messages: run.Cause.Messages, Duplicate: strings.Contains(run.Cause.Root, "duplicate key"), Advice: advice,
+				})...)
 			}
 			found = append(found, refusal)
 		}
@@ -59,9 +61,14 @@ func (f *Facts) adviceOnRefusal() string {
 // Where a key was given several times, and the message quotes one of its values, only that one is blamed.
 func (f *Facts) blamedInputs() (blamed []given.Input) {
 	run := f.Runs[0]
+	if options := f.TableOptionsNamedBy(run.Cause.Messages); len(options) > 0 && f.endedAs(verdict.Refused) {
+		return options
+	}
 	for _, key := range run.Blamed {
 		named := only(f.Inputs, func(input given.Input) bool { return input.Key == key && (input.IsJudged() || input.HasStandIn()) })
-		if quoted := only(named, func(input given.Input) bool { return strings.Contains(run.Cause.Messages, "'"+input.Text+"'") }); len(quoted) > 0 {
+		if quoted := only(named, func(input given.Input) bool {
+			return strings.Contains(run.Cause.Messages, "'"+input.Text+"'") || run.Cause.Quotes(input.Candidate(), f.Flink.Catalogue)
+		}); len(quoted) > 0 {
 			named = quoted
 		}
 		blamed = append(blamed, named...)

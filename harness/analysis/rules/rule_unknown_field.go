@@ -20,10 +20,15 @@ var unknownField = Rule{
 		path := cmp.Or(v.input.Spelling, v.input.Key)
 		for _, unknown := range v.Evidence.UnknownFields() {
 			if strings.HasPrefix(path+".", unknown+".") || strings.HasSuffix(unknown, "."+path) {
-				message := "the API server does not know the field " + unknown + ": kubectl apply refuses the object, and Helm goes on without the field"
-				return problem(v.input, Dropped, message, v.file(evidence.Warnings)).fixedBy(described("correct the field's name or its indentation, or delete it"))
+				return problem(v.input, Dropped, unknownToServer(unknown), v.file(evidence.Warnings)).fixedBy(described(correctField))
 			}
 		}
 		return nil
 	},
+}
+
+const correctField = "correct the field's name or its indentation, or delete it"
+
+func unknownToServer(field string) string {
+	return "the API server does not know the field " + field + ": kubectl apply refuses the object, and Helm goes on without the field"
 }

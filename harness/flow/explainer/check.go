@@ -9,6 +9,7 @@ import (
 	"flinklab/harness/analysis/rules"
 	"flinklab/harness/input/secret"
 	"flinklab/harness/judge/verdict"
+	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/given"
 	"flinklab/harness/run/lab"
 )
@@ -21,12 +22,16 @@ func (e *Explainer) Check(ctx context.Context, l *lab.Lab) (explain.Explanation,
 	if err != nil {
 		return explain.Explanation{}, err
 	}
-	l.Secrets().LearnFromUser(facts.UserInputs, job)
+	planned := experiment.UserJob{Extra: map[string]string{}} // The planner also gets the statements that a run would not reach.
+	for _, file := range e.submission.SQL() {
+		planned.Extra[file.Path] = string(file.Source.Content)
+	}
+	l.Secrets().LearnFromUser(facts.UserInputs, job, planned)
 	l.Secrets().LearnDeployment(job.Setup.Deployment)
 	facts.UserInputs = secret.Shown(l.Secrets(), facts.UserInputs)
 	facts.Assumptions = slices.Insert(facts.Assumptions, 0, given.OnlyExplain.Of())
 	for i, refusal := range facts.Answers.Refusals {
-		facts.Answers.Refusals[i].Message = l.Secrets().Text(refusal.Message)
+		facts.Answers.Refusals[i].Message, facts.Answers.Refusals[i].Messages = l.Secrets().Text(refusal.Message), l.Secrets().Text(refusal.Messages)
 	}
 	checked := explain.Explanation{Facts: facts, Findings: facts.Apply()}
 	checked.Artefacts, checked.Started, checked.Seconds = []verdict.Artefact{facts.Flink}, started, time.Since(started).Round(time.Millisecond).Seconds()

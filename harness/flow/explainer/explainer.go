@@ -18,6 +18,7 @@ import (
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/provision/dist"
 	"flinklab/harness/run/ask"
 	"flinklab/harness/run/lab"
 	"flinklab/reports"
@@ -181,6 +182,13 @@ func (e *Explainer) prepare(ctx context.Context, l *lab.Lab, wanted rules.Fact) 
 			return job, facts, err
 		}
 	}
+	var operator dist.Operator
+	if len(e.submission.Resources()) > 0 {
+		if operator, err = l.Operator(ctx); err != nil {
+			return job, facts, err
+		}
+	}
+	needs.Operator, needs.Planner = operator.Entry, wanted == rules.Static
 	classes, err := l.Classes(ctx, k, needs)
 	if err != nil {
 		return job, facts, err
@@ -198,7 +206,7 @@ func (e *Explainer) prepare(ctx context.Context, l *lab.Lab, wanted rules.Fact) 
 		Artefact:  evidence.Artefact{Flink: k.Flink.Label, Version: k.Flink.Version.String(), Source: k.Flink.Source, SHA256: k.Flink.SHA256},
 	}}
 	if err == nil {
-		err = inquiry{&facts, k, classes, e.submission.Sources()}.askAll()
+		err = inquiry{&facts, ctx, k, classes, e.submission, operator}.askAll()
 	}
 	l.Secrets().LearnFromUser() // The error may quote the user's inputs, so the stricter rules apply to it.
 	return job, facts, l.Secrets().Error(err)

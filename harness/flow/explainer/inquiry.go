@@ -1,14 +1,17 @@
 package explainer
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"flinklab/harness/analysis/rules"
 	"flinklab/harness/codec/conffile"
-	"flinklab/harness/input/patch"
+	"flinklab/harness/input/intake"
 	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
+	"flinklab/harness/provision/dist"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/ask"
 )
@@ -16,20 +19,23 @@ import (
 // inquiry puts a submission's values to the classes of a release, and adds their answers to the facts.
 type inquiry struct {
 	*rules.Facts
-	kit     *kit.Kit
-	classes *ask.Classes
-	sources patch.Sources
+	ctx        context.Context
+	kit        *kit.Kit
+	classes    *ask.Classes
+	submission *intake.Submission
+	// operator is zero if it is not at hand.
+	operator dist.Operator
 }
 
 func (q inquiry) askAll() error {
 	if q.Has&rules.Static == 0 {
-		return q.askValues()
+		return cmp.Or(q.askValues(), q.askOperator())
 	}
 	inJar, unknown := make(chan []string, 1), q.unknownKeys()
 	go func() { inJar <- keysInJars(unknown, append([]string{q.Setup.Job().Jar}, q.Setup.Job().Libs...)) }()
 	words, err := q.classes.Vocabulary()
 	q.Answers.Actions, q.Answers.Targets = words.Actions, words.Targets
-	for _, step := range []func() error{q.askValues, q.askFiles, q.askMemory} {
+	for _, step := range []func() error{q.askValues, q.askFiles, q.askMemory, q.askDryRuns, q.askOperator} {
 		if err == nil {
 			err = step()
 		}
@@ -63,11 +69,11 @@ func (q inquiry) askFiles() error {
 		if !folder.Refused || folder.Read == "" {
 			continue
 		}
-		refusal := rules.Refusal{Message: "Flink cannot load this file, since it is not valid YAML of keys and values", Span: given.Named(folder.Read)}
+		refusal := rules.Refusal{IsOfFile: true, Message: "Flink cannot load this file, since it is not valid YAML of keys and values", Span: given.Named(folder.Read)}
 		if own := slices.IndexFunc(q.Inputs, func(input given.Input) bool { return input.Layer == layer && !input.Is(given.FileNotRead) }); own >= 0 {
 			refusal.Span = q.Inputs[own].Span.Whole()
 		}
-		if source := q.sources.Texts[refusal.Span.Path]; source != nil && folder.Line > 0 {
+		if source := q.submission.Sources().Texts[refusal.Span.Path]; source != nil && folder.Line > 0 {
 			refusal.Span = source.Line(folder.Line)
 		}
 		if refusal.Duplicate = folder.Duplicate; folder.Duplicate {

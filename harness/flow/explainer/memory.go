@@ -132,6 +132,9 @@ func (q inquiry) askSizesOf(process experiment.Role) (err error) {
 	switch {
 	case strings.Contains(refusal.Message, "need to be configured explicitly"):
 		refusal = rules.Refusal{Message: "it has no default for that", Unless: "another file gives the size of " + process.Title()}
+		if at := slices.IndexFunc(q.Inputs, func(input given.Input) bool { return input.Layer.IsFile() && !input.Is(given.FileNotRead) }); at >= 0 {
+			refusal.Span = q.Inputs[at].Span.Whole()
+		}
 	case slices.Contains(q.Setup.Mode.Spec().Shipped, setting.Code) && len(refusal.Inputs) > 0 && !q.Setup.Job().Scripted:
 		refusal.Unless = "your code sets other sizes"
 	case len(refusal.Inputs) == 0:

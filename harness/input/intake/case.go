@@ -35,6 +35,9 @@ func (s *Submission) Case(flink Flink) (experiment.Case, given.UserInputs, error
 		b.assume(given.DefaultFlink, flink.Label)
 	}
 	b.listed.Assumptions = append(b.listed.Assumptions, s.assumptions...)
+	for _, cut := range s.cuts {
+		b.list(given.Value{Layer: setting.Flag, Form: given.Argument, Span: cut.Place}, given.Remark{Effect: given.CutShort, Reason: cut.Reason, Advice: cut.Advice})
+	}
 	if err := run(b.steps()...); err != nil {
 		return experiment.Case{}, given.UserInputs{}, err
 	}

@@ -55,6 +55,7 @@ type Submission struct {
 	request Request
 	sources map[string]*given.Source // by their paths in spans
 	sourced []*given.Source
+	cuts    []script.Cut
 	classes Classes
 	job     command
 	cluster []command // that start the session

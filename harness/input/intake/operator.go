@@ -47,6 +47,14 @@ func (s *Submission) takeResources(objects manifest.Objects) error {
 	return nil
 }
 
+// Resources are those that the operator is given.
+func (s *Submission) Resources() manifest.Objects {
+	if s.deployment == nil {
+		return nil
+	}
+	return s.deployment.resources
+}
+
 // jobsAmong lists each FlinkSessionJob after its session, and each other FlinkDeployment by itself.
 func jobsAmong(objects manifest.Objects) (jobs []manifest.Objects, err error) {
 	for _, job := range objects.OfKind(manifest.FlinkSessionJob) {

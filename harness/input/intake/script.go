@@ -27,7 +27,7 @@ func (s *Submission) readScript() error {
 	if err != nil {
 		return err
 	}
-	s.assumptions = append(s.assumptions, found.Assumptions...)
+	s.assumptions, s.cuts = append(s.assumptions, found.Assumptions...), found.Cuts
 	commands := make([]command, len(found.Commands))
 	problems := make([]error, len(commands))
 	for i, c := range found.Commands {

@@ -84,6 +84,32 @@ func (s *Submission) askSQL() error {
 	return nil
 }
 
+// SQLFile is a file of the SQL client's, with its statements as far as the client reads them.
+type SQLFile struct {
+	// Path is that of its copy in the sandbox, in which each statement has the same lines.
+	Path       string
+	Source     *given.Source
+	Lines      sqlfile.Lines
+	Statements []sqlfile.Statement
+}
+
+// SQL lists the files in the order in which the client runs them. Case must have been called.
+func (s *Submission) SQL() (files []SQLFile) {
+	for _, f := range s.sql {
+		file := SQLFile{Path: f.copyPath(), Source: f.source, Lines: f.lines}
+		for _, each := range f.statements {
+			if f.fault(each) != "" || each.Kind == sqlfile.Quit {
+				return append(files, file)
+			}
+			file.Statements = append(file.Statements, each.Statement)
+		}
+		files = append(files, file)
+	}
+	return files
+}
+
+func (f sqlFile) copyPath() string { return experiment.InputDir + "/" + f.option + ".sql" }
+
 // sqlTarget finds a SET that changes the target before the first job.
 func (s *Submission) sqlTarget() (target string, span given.Span) {
 	for _, f := range s.sql {
@@ -146,8 +172,7 @@ func (b *builder) addSQLFile(f sqlFile) {
 		b.assume(given.QueryAdded)
 		text += strings.Join(append(slices.Clone(jobs.Tables), jobs.Insert("")), ";\n") + ";\n"
 	}
-	path := experiment.InputDir + "/" + f.option + ".sql"
-	b.setup.User.Extra[path], b.setup.Args = text, append(b.setup.Args, "-"+f.option, path)
+	b.setup.User.Extra[f.copyPath()], b.setup.Args = text, append(b.setup.Args, "-"+f.option, f.copyPath())
 }
 
 // fault says why the client does not run a statement. It is empty if it does.
@@ -246,6 +271,14 @@ func (b *builder) resetAfter(f sqlFile, set sqlfile.Statement) (none given.Span)
 
 // addTableOptions lists the options of tables that may compete with one of Flink's.
 func (b *builder) addTableOptions(files []sqlFile) {
+	for _, f := range b.sql {
+		for _, each := range f.statements {
+			for _, option := range each.Options {
+				key := given.Value{Layer: setting.With, Key: option.Key, Span: f.source.Line(option.Line), Spelling: option.Table}
+				b.listed.TableOptions = append(b.listed.TableOptions, given.Input{Value: key})
+			}
+		}
+	}
 	named := map[string]bool{}
 	for _, f := range files {
 		for _, each := range f.statements {

@@ -31,7 +31,13 @@ func (r *reader) simple(call *syntax.CallExpr) truth {
 		}
 		r.store(a.Name.Value, variable{items: []Word{value}, exported: yes, temporary: true, special: hidden[a.Name.Value].special})
 	}
+	r.findCut(call, words[0])
+	calls := r.flinkCalls + len(r.found.Containers)
+	r.lastCall = lastCall{}
 	result := r.invoke(words, place)
+	if r.flinkCalls+len(r.found.Containers) > calls {
+		r.lastCall = lastCall{r.source, call}
+	}
 	if r.state == nil {
 		return result
 	}

@@ -3,7 +3,6 @@
 package script
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -34,6 +33,7 @@ type Script struct {
 	// Assumptions hold no value, which could be a secret.
 	Assumptions []given.Reason
 	Sourced     []*given.Source
+	Cuts        []Cut
 }
 
 // Command is a command that starts a cluster or submits a job. Others, such as "flink list", are passed over.
@@ -96,6 +96,7 @@ type reader struct {
 	flinkCalls int             // including the repeated ones
 	declared   map[string]int  // how often export, local or declare has named each variable
 	defined    []*function
+	lastCall   lastCall
 
 	source    *source
 	state     *state // nil on a path that has ended
@@ -144,9 +145,7 @@ func (r *reader) parseFile(file *given.Source) (*source, []*syntax.Stmt, error) 
 	if slices.Contains(content, 0) {
 		return nil, nil, fmt.Errorf("%s is UTF-16 or binary: save it as UTF-8", name)
 	}
-	if bytes.Contains(content, []byte("\r\n")) {
-		r.assume(given.WindowsLineEnds, file.Line(1))
-	}
+	r.findCarriageReturn(file)
 	s := newSource(file)
 	tree, err := syntax.NewParser().Parse(strings.NewReader(s.text), name)
 	if err != nil {

@@ -216,14 +216,17 @@ func framesAfter(message, text string) []string {
 	return frames
 }
 
+// tableEcho is where Flink repeats all options of a table.
+var tableEcho = regexp.MustCompile(`\s+Table options are:\s+(?:'.*\s*)*`)
+
 // rootOf gives the innermost message. One of Java's own, such as a bad number, needs the message around it too.
 func rootOf(chain []string) string {
-	const mostLines = 8
+	const mostLines = 100 // Flink lists the options that a connector has, one a line.
 	from := len(chain) - 1
 	if from > 0 && !strings.Contains(chain[from-1], lastWords(chain[from])) {
 		from--
 	}
-	lines := strings.Split(strings.Join(chain[from:], "\n"), "\n")
+	lines := strings.Split(tableEcho.ReplaceAllString(strings.Join(chain[from:], "\n"), "\n"), "\n")
 	return strings.Join(lines[:min(len(lines), mostLines)], "\n")
 }
 

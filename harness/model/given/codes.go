@@ -100,6 +100,10 @@ const (
 	ProgramArgument     Code = "program-argument"
 	BehindJar           Code = "behind-jar"
 	BehindOptions       Code = "behind-options"
+	WindowsLineEnds     Code = "windows-line-ends"
+	BlankAfterSlash     Code = "blank-after-slash"
+	EndsEarly           Code = "ends-early"
+	NoOperatorsOption   Code = "no-operators-option"
 )
 
 // What a user can do.
@@ -110,6 +114,8 @@ const (
 	RemoveStrayWord Code = "remove-stray-word"
 	HashIsComment   Code = "hash-is-comment"
 	OwnTemplate     Code = "own-template"
+	SaveAsUnix      Code = "save-as-unix"
+	EndWithSlash    Code = "end-with-slash"
 )
 
 // Why the user's job or image was not run.
@@ -187,6 +193,8 @@ const (
 	BareSession         Code = "bare-session"
 	LeftoverSession     Code = "leftover-session"
 	NoSessionJob        Code = "no-session-job"
+	OperatorNotLoaded   Code = "operator-not-loaded"
+	OperatorNotAtHand   Code = "operator-not-at-hand"
 	NoOperatorDefaults  Code = "no-operator-defaults"
 	FirstSQLFiles       Code = "first-sql-files"
 	QueryAdded          Code = "query-added"
@@ -196,7 +204,6 @@ const (
 	UnknownVersion      Code = "unknown-version"
 	LogNotRead          Code = "log-not-read"
 	EndedJobs           Code = "ended-jobs"
-	WindowsLineEnds     Code = "windows-line-ends"
 	Unset               Code = "unset"
 	UnknownNames        Code = "unknown-names"
 	SourceUnknown       Code = "source-unknown"

@@ -17,6 +17,8 @@ type UserInputs struct {
 	Command Span `json:"command,omitzero"`
 	// Objects gives the place of each object that Kubernetes gets, by its kind and name.
 	Objects map[string]Span `json:"object_spans,omitempty"`
+	// TableOptions has the keys in the SQL's WITH clauses and hints, each with its table as its spelling.
+	TableOptions []Input `json:"table_options,omitempty"`
 	// Code gives the path of each file of the job's code that was found, by the name that a stack trace has.
 	Code map[string]string `json:"code,omitempty"`
 }
@@ -55,6 +57,7 @@ const (
 	AfterLastJob Effect = "after-last-job"
 	OtherCluster Effect = "other-cluster" // the job does not go to this session
 	WillRefuse   Effect = "will-refuse"
+	CutShort     Effect = "cut-short" // bash does not read the script's line as it was meant
 )
 
 // These leave it among them.
@@ -64,10 +67,11 @@ const (
 	TakenBack        Effect = "taken-back"     // the reason's text is the place of a RESET
 	TemplateReplaced Effect = "template-replaced"
 	Unparsable       Effect = "unparsable"
-	HeldByJar        Effect = "held-by-jar" // a class of the job has the key as a constant
+	HeldByJar        Effect = "held-by-jar"   // a class of the job has the key as a constant
+	NotOperators     Effect = "not-operators" // the operator has no such option; the advice's text is its nearest
 )
 
-var harmless = []Effect{ClientIgnores, CutInTwo, TakenBack, TemplateReplaced, Unparsable, HeldByJar}
+var harmless = []Effect{ClientIgnores, CutInTwo, TakenBack, TemplateReplaced, Unparsable, HeldByJar, NotOperators}
 
 // Withheld is the first remark that keeps the value out of the run's layers. It is zero if there is none.
 func (i Input) Withheld() Remark {

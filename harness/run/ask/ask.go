@@ -24,6 +24,8 @@ type question struct {
 	Values     []Value           `json:"values,omitempty"`
 	Memory     *Memory           `json:"memory,omitempty"`
 	Vocabulary bool              `json:"vocabulary,omitempty"`
+	DryRun     *DryRun           `json:"dryRun,omitempty"`
+	Operator   string            `json:"operator,omitempty"`
 }
 
 // Error means that the JVM gave no answer. That is no fault of the user's input.

@@ -11,19 +11,26 @@ import (
 	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/provision/cache"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/platforms"
 	"flinklab/harness/sandbox"
 	"flinklab/jobs"
 )
 
-const jarDir = "/opt/flinklab/ask"
+const (
+	jarDir      = "/opt/flinklab/ask"
+	operatorDir = "/opt/flinklab/ask-operator"
+)
 
 // Needs is what the questions need on the class path, beside Flink's core.
 type Needs struct {
 	// Modes are those whose platforms' libraries the client has.
 	Modes     []experiment.Mode
 	SQLClient bool
+	Planner   bool
+	// Operator has the jars of the Kubernetes operator, if its options are to be asked for.
+	Operator cache.Entry
 }
 
 // Open starts the JVM, and returns without waiting for it. The timeout holds for each answer.
@@ -35,6 +42,9 @@ func Open(ctx context.Context, workshop kit.Workshop, flink *kit.Kit, needs Need
 	args, err := equip(ctx, workshop, k, needs)
 	if err != nil {
 		return nil, err
+	}
+	if needs.Operator.Dir != "" {
+		k.Mount(needs.Operator, operatorDir)
 	}
 	box, err := k.Runtime.Start(ctx, k.Mounts...)
 	if err != nil {
@@ -83,9 +93,11 @@ func equip(ctx context.Context, workshop kit.Workshop, k *kit.Kit, needs Needs) 
 	if err := workshop.Rehearse(ctx, k, rehearsal); err != nil {
 		return nil, err
 	}
+	if needs.SQLClient || needs.Planner {
+		classpath = slices.Concat(classpath, k.Jars("lib", "flink-table"), k.Jars("lib", "flink-scala"), k.Jars("lib", "flink-cep"), k.Jars("lib", "flink-connector-files"))
+	}
 	if needs.SQLClient {
-		classpath = slices.Concat(classpath, k.Jars("lib", "flink-table"), k.Jars("lib", "flink-scala"),
-			k.Jars("lib", "flink-sql-client"), k.Jars("opt", "flink-sql-client"))
+		classpath = slices.Concat(classpath, k.Jars("lib", "flink-sql-client"), k.Jars("opt", "flink-sql-client"))
 	}
 	args := []string{k.Runtime.JDK().Home + "/bin/java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:+DisplayVMOutputToStderr"}
 	if path := k.Archives[archive]; path != "" {
@@ -104,6 +116,7 @@ func rehearse(k *kit.Kit, b kit.Bench, dump string, classpath []string) error {
 		{Files: files, Command: &cmdline.Question{Program: cmdline.Flink, Args: []string{"job.jar"}, SessionFile: true}},
 		{Command: &cmdline.Question{Program: cmdline.TaskManager}},
 		{Vocabulary: true},
+		{Files: files, DryRun: &DryRun{Graph: true, Values: map[string]string{"state.backend.type": "rocksdb", "execution.checkpointing.interval": "1s", "restart-strategy.type": "fixed-delay"}}},
 		{Files: files, Values: []Value{{"web.timeout", "org.apache.flink.configuration.WebOptions", "1"}}},
 		{Memory: &Memory{Process: experiment.TaskManager, Values: map[string]string{"taskmanager.memory.process.size": "2g"}}},
 		{Memory: &Memory{Process: experiment.JobManager, Values: map[string]string{"jobmanager.memory.process.size": "2g"}}},

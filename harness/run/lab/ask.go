@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/provision/dist"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/ask"
 )
@@ -12,6 +13,17 @@ import (
 // Classes starts a JVM that says how a Flink reads its inputs. The caller closes it.
 func (l *Lab) Classes(ctx context.Context, k *kit.Kit, needs ask.Needs) (*ask.Classes, error) {
 	return ask.Open(ctx, l.workshop, k, needs, l.options.Timeout)
+}
+
+// Operator gets the Kubernetes operator that was named. The default one is never fetched for this, and is zero if the cache lacks it.
+func (l *Lab) Operator(ctx context.Context) (dist.Operator, error) {
+	store := l.workshop.Store
+	if store.Operator != "" {
+		return store.OperatorJars(ctx)
+	}
+	store.Offline = true
+	operator, _ := store.OperatorJars(ctx)
+	return operator, nil
 }
 
 // prepareClasses does ahead of time what would slow the first call of Classes down.

@@ -30,6 +30,8 @@ public final class Ask {
         public List<Values.Value> values;
         public Values.Memory memory;
         public boolean vocabulary;
+        public DryRun.Question dryRun;
+        public String operator;
     }
 
     public static void main(String[] args) {
@@ -69,7 +71,13 @@ public final class Ask {
         if (question.vocabulary) {
             return Values.vocabulary();
         }
+        if (question.operator != null) {
+            return Operator.keys(question.operator);
+        }
         Folder folder = Folder.load(question.files);
+        if (question.dryRun != null) {
+            return DryRun.run(question.dryRun);
+        }
         if (question.values != null) {
             return Values.parse(question.values);
         }

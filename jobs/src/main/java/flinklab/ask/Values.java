@@ -1,13 +1,11 @@
 package flinklab.ask;
 
-import java.io.File;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
@@ -85,14 +83,8 @@ final class Values {
     /** Only the core is on the class path, so that the JVM starts sooner. */
     private static Class<?> load(String name) throws Exception {
         if (wholeRelease == null) {
-            List<URL> jars = new ArrayList<>();
-            for (String folder : new String[] {"lib", "opt"}) {
-                File[] files = new File(System.getenv("FLINK_HOME"), folder).listFiles((dir, file) -> file.endsWith(".jar"));
-                for (File jar : files == null ? new File[0] : files) {
-                    jars.add(jar.toURI().toURL());
-                }
-            }
-            wholeRelease = new URLClassLoader(jars.toArray(new URL[0]), Values.class.getClassLoader());
+            String home = System.getenv("FLINK_HOME");
+            wholeRelease = Jars.loader(Values.class.getClassLoader(), Arrays.asList(home + "/lib", home + "/opt"));
         }
         return Class.forName(name, true, wholeRelease);
     }

@@ -1,0 +1,149 @@
+package e2e
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// checkCase is some files beside a small cluster's, the problems that check finds in them, and words of its text report.
+type checkCase struct {
+	files      map[string]string
+	conf, args string
+	want       []string
+	says       string
+}
+
+func checkEach(t *testing.T, cases map[string]checkCase) {
+	t.Helper()
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			write(t, dir, "config.yaml", smallCluster+c.conf)
+			for name, text := range c.files {
+				write(t, dir, name, text)
+			}
+			result := check(t, dir, strings.Fields(cmp.Or(c.args, "--conf ."))...).exits(t, min(len(c.want), 1))
+			assert.ElementsMatch(t, c.want, problems(t, result.report(t)))
+			assert.Contains(t, result.stdout, c.says)
+			assert.NotContains(t, result.stdout, "made0up")
+		})
+	}
+}
+
+func TestCheckLoadsValuesAndBuildsAGraph(t *testing.T) {
+	const run = "--conf . -- run "
+	checkEach(t, map[string]checkCase{
+		"a backend":                   {conf: "state.backend.type: rockdb\n", want: []string{"refused state.backend.type config.yaml:5"}, says: "write rocksdb in place of rockdb"},
+		"a backend that -D replaces":  {conf: "state.backend.type: rockdb\n", args: run + "-Dstate.backend.type=rocksdb job.jar"},
+		"a backend of the user's own": {conf: "state.backend.type: com.acme.Factory\n", says: "may-refuse"},
+		"one fault behind another": {
+			conf: "restart-strategy.type: fixed-dely\nhigh-availability.type: zookeper\nstate.checkpoints.dir: checkpoints\n",
+			want: []string{"refused restart-strategy.type config.yaml:5", "refused high-availability.type config.yaml:6", "refused state.checkpoints.dir config.yaml:7"},
+		},
+		"the cluster's file": {
+			files: map[string]string{"cluster/config.yaml": smallCluster + "state.checkpoint-storage: filesytem\npipeline.max-parallelism: 1\n"},
+			args:  "--conf config.yaml --cluster-conf cluster", want: []string{"refused state.checkpoint-storage cluster/config.yaml:5"},
+		},
+		"more than the maximum": {
+			conf: "pipeline.max-parallelism: 128\n", args: run + "-p 200 job.jar",
+			want: []string{"refused parallelism.default command line", "refused pipeline.max-parallelism config.yaml:5"},
+		},
+		"the maximum itself":        {conf: "pipeline.max-parallelism: 128\n", args: run + "-p 128 job.jar"},
+		"too short an interval":     {conf: "execution.checkpointing.interval: 5\n", want: []string{"refused execution.checkpointing.interval config.yaml:5"}},
+		"a mini-batch's latency":    {conf: "table.exec.mini-batch.enabled: true\n", want: []string{"refused table.exec.mini-batch.enabled config.yaml:5"}},
+		"a line of the entrypoint":  {conf: "query.server.port: 6125\n", says: "entrypoint writes this line itself"},
+		"no size for the processes": {files: map[string]string{"config.yaml": "taskmanager.memory.process.size: 2g\n"}, says: "may-refuse"},
+		"what is outside": {
+			conf: "state.backend.type: rocksdb\nstate.checkpoints.dir: s3://bucket/c\nexecution.checkpointing.interval: 1min\nhigh-availability.type: zookeeper\n",
+		},
+	})
+}
+
+func TestCheckPlansSQL(t *testing.T) {
+	const (
+		args   = "--conf . -- sql-client.sh -f job.sql"
+		tables = "CREATE TABLE a (k INT) WITH ('connector' = 'datagen');\nCREATE TABLE b (k INT, n BIGINT) WITH ('connector' = 'blackhole');\n"
+		insert = "INSERT INTO b SELECT k, COUNT(*) FROM a GROUP BY k;\n"
+	)
+	sql := func(text string) map[string]string { return map[string]string{"job.sql": text} }
+	checkEach(t, map[string]checkCase{
+		"sound, in both runtime modes": {args: args, files: sql(
+			"CREATE TABLE a (k INT) WITH ('connector' = 'datagen', 'number-of-rows' = '3');\nCREATE TABLE b (k INT, n BIGINT) WITH ('connector' = 'print');\n" +
+				"SET 'table.exec.mini-batch.enabled' = 'true';\nRESET 'table.exec.mini-batch.enabled';\n" + insert +
+				"SET 'execution.runtime-mode' = 'batch';\nBEGIN STATEMENT SET;\n" + insert + "END;\nEXECUTE STATEMENT SET BEGIN\n" + insert + "END;\nSHOW TABLES;\n-- a query\nSELECT * FROM a;\n"),
+			says: `"findings": []`},
+		"a fault in each job": {
+			args: args, says: "rename it to rows-per-second",
+			files: sql(tables + "CREATE TABLE c (k INT) WITH (\n'connector' = 'datagen',\n'fields.k.min' = '1', 'password' = 'made0up1',\n'rows-per-secnod' = '1');\n" +
+				"INSERT INTO b SELECT k, 1 FROM c;\nINSERT INTO b SELECT kk, 1 FROM a;\nSET 'table.exec.state.ttl' = '1 h';\nSET 'table.exec.mini-batch.enabled' = 'true';\n" + insert),
+			want: []string{"refused password job.sql:5", "refused rows-per-secnod job.sql:6", "refused job.sql:8", "refused table.exec.mini-batch.enabled job.sql:10"},
+		},
+		"a connector that is not at hand": {args: args, files: sql(strings.Replace(tables, "datagen", "kafka", 1) + insert), says: "this job was not planned, for want of a jar"},
+	})
+}
+
+func TestCheckFindsWhereBashEndsACommand(t *testing.T) {
+	script := func(text, says string, want ...string) checkCase {
+		return checkCase{files: map[string]string{"s.sh": text}, args: "--conf . --script s.sh", want: want, says: says}
+	}
+	checkEach(t, map[string]checkCase{
+		"a blank after a backslash": script("flink run \\\n -p 2 \\ \n -Dweb.timeout=3 \\\n a.jar\n", "a blank follows", "dropped s.sh:2"),
+		"Windows line ends":         script("# a job\r\nflink run -p 2 \\\r\n a.jar\r\n", "Windows line ends", "dropped s.sh:2"),
+	})
+}
+
+const resource = `apiVersion: flink.apache.org/v1beta1
+kind: FlinkDeployment
+metadata: {name: orders}
+spec:
+  flinkVersion: v1_19
+  flinkConfiguration:
+    job.autoscaler.enabeld: "true"
+    kubernetes.operator.reconcile.interval: 15 s
+  jobManager: {resource: {memory: 1024m, cpu: 1}}
+  taskManager: {resource: {memory: 2048m, cpu: 1}}
+  job:
+    paralelism: 2
+    upgradeMode: last-sate
+`
+
+const definition = `
+spec:
+  names: {kind: FlinkDeployment}
+  versions:
+  - schema: {openAPIV3Schema: {properties: {spec: {type: object, x-kubernetes-preserve-unknown-fields: true, properties: {
+      job: {type: object, properties: {parallelism: {type: integer}, upgradeMode: {type: string, enum: [savepoint, last-state]}}}}}}}}
+`
+
+func TestCheckHoldsAResourceAgainstTheOperator(t *testing.T) {
+	fields := []string{"dropped spec.job.paralelism app.yaml:12", "refused spec.job.upgradeMode app.yaml:13"}
+	var jar bytes.Buffer
+	archive := zip.NewWriter(&jar)
+	entry, err := archive.Create("META-INF/fabric8/flinkdeployments.flink.apache.org-v1.yml")
+	require.NoError(t, err)
+	_, err = entry.Write([]byte(definition))
+	require.NoError(t, cmp.Or(err, archive.Close()))
+	files := map[string]string{"app.yaml": resource, "op/flink-kubernetes-operator-0.1.0-shaded.jar": jar.String(), "op/flink-kubernetes-standalone-0.1.0.jar": jar.String()}
+	cases := map[string]checkCase{
+		"one with a schema and no classes": {files: files, args: "-f app.yaml --kubernetes-operator op", want: fields, says: "own options were not checked"},
+	}
+	if operator := os.Getenv("FLINKLAB_TEST_OPERATOR"); operator != "" {
+		cases["the real one"] = checkCase{
+			files: files, args: "-f app.yaml --kubernetes-operator " + operator,
+			want: append(fields, "unknown-key job.autoscaler.enabeld app.yaml:7"), says: "write last-state",
+		}
+	}
+	checkEach(t, cases)
+}
+
+func TestAFlagWithOneValueRefusesASecond(t *testing.T) {
+	result := check(t, t.TempDir(), "--conf", "a", "--conf", "b").exits(t, 2)
+	assert.Contains(t, result.stderr, "--conf takes one value, and is given 2")
+}

@@ -1,0 +1,16 @@
+package rules
+
+import "flinklab/harness/model/given"
+
+var cutShort = Rule{
+	Name:     "cut-short",
+	Problems: Docs{Dropped: "Bash ends the command early, or the script has Windows line ends."},
+	Remedy:   "End each line that goes on with a backslash, and nothing after it.",
+	onValue: func(v value) *Finding {
+		if !v.input.Is(given.CutShort) {
+			return nil
+		}
+		remark := v.input.Withheld()
+		return problem(v.input, Dropped, v.Word(remark.Reason)).fixedBy(described(v.Word(remark.Advice)))
+	},
+}
