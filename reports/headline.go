@@ -30,6 +30,7 @@ func (r Report) headline() headline {
 	default:
 		h = r.runHeadline(n)
 	}
+	h.Detail = join("; ", h.Detail, r.jobsInWords())
 	switch {
 	case len(r.Incomplete) == 0:
 	case h.Tone == verdict.Fail:

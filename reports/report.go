@@ -14,6 +14,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"flinklab/harness/analysis/diff"
+	"flinklab/harness/input/project"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/text/progress"
 )
@@ -51,6 +52,8 @@ type Report struct {
 	ImageNotRun string            `json:"image_not_run,omitempty"` // what stood in for the user's image
 	Patch       *verdict.Patch    `json:"patch,omitempty"`
 	Survey      *verdict.Survey   `json:"survey,omitempty"`
+	Jobs        []Job             `json:"jobs,omitempty"`
+	NotRead     []project.Unread  `json:"not_read,omitempty"`
 	*Bisection
 }
 

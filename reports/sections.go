@@ -36,7 +36,7 @@ func titled(text string) entry { return entry{Title: text} }
 // nextSteps is what to do and where to look, with a label for each line.
 func (e entry) nextSteps() []string {
 	fixes := each(e.Fixes, func(fix string) string { return "fix: " + fix })
-	return unique(append(fixes, around("advice: ", e.Advice, ""), around("evidence: ", join(", ", e.Evidence...), ""), around("repro: ", e.Repro, "")))
+	return unique(append(fixes, around("jobs: ", some(jobsOf(e.Findings), false), ""), around("advice: ", e.Advice, ""), around("evidence: ", join(", ", e.Evidence...), ""), around("repro: ", e.Repro, "")))
 }
 
 // plainText is all that follows the title.

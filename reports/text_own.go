@@ -44,6 +44,7 @@ func (p *page) usersOwn(v view) {
 	} else {
 		p.untested(v)
 	}
+	p.jobs(v.Report)
 	p.ending(v)
 }
 
@@ -72,6 +73,7 @@ func (p *page) finding(label string, tone ink, e entry) {
 	}
 	p.wrap(findingIndent, findingIndent, plain, e.Summary)
 	p.quote(findingIndent, e.Quote)
+	p.wrap(findingIndent, findingIndent, faint, around("jobs: ", some(jobsOf(e.Findings), p.Verbose), ""))
 	p.fixes(e)
 	if len(e.Fixes) == 0 || p.Verbose {
 		p.wrap(findingIndent, findingIndent, faint, e.Advice)
@@ -98,7 +100,7 @@ func (p *page) note(e entry) {
 	if strings.HasPrefix(f.Origin, "/") { // The message says what this reply of a cluster declares.
 		f.Origin = ""
 	}
-	text := join(": ", f.Key, e.Summary) + around("; ", e.Advice, "") + ifElse(f.Basis == verdict.Inferred, " (inferred)", "")
+	text := join(": ", f.Key, e.Summary) + around("; ", e.Advice, "") + ifElse(f.Basis == verdict.Inferred, " (inferred)", "") + around(" (", some(f.Jobs, false), ")")
 	p.wrap(p.paint(outcomeInks[verdict.Known], label)+around(" ", p.paint(bold, f.Origin), "")+" ", findingIndent, plain, text)
 	if !f.Accepted {
 		p.fixes(e)
@@ -161,7 +163,7 @@ func (p *page) ending(v view) {
 	if p.Verbose {
 		p.artefacts(v.Artefacts)
 	}
-	facts := []string{around("Flink ", join(" to ", each(v.Artefacts, func(a verdict.Artefact) string { return a.Flink })...), "")}
+	facts := []string{around("Flink ", join(ifElse(v.Jobs == nil, " to ", ", "), each(v.Artefacts, func(a verdict.Artefact) string { return a.Flink })...), "")}
 	if v.Kind == KindExplain && len(v.Runs) > 0 {
 		facts = append(facts, v.Runs[0].Mode)
 	}

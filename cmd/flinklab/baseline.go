@@ -12,6 +12,7 @@ import (
 
 	"flinklab/harness/analysis/baseline"
 	"flinklab/harness/badinput"
+	"flinklab/harness/flow/repository"
 	"flinklab/reports"
 )
 
@@ -48,12 +49,12 @@ func (f *baselineFlags) readBaseline() (err error) {
 	return nil
 }
 
-func (f *baselineFlags) applyBaseline(c *cobra.Command, report *reports.Report) error {
+func (f *baselineFlags) applyBaseline(c *cobra.Command, report *reports.Report, jobs repository.Jobs) error {
 	// A run without an answer would drop the entries that it could not confirm.
-	if f.writeBaseline && report.ExitCode() == reports.ExitUndecided {
+	if f.writeBaseline && report.Jobs == nil && report.ExitCode() == reports.ExitUndecided {
 		c.PrintErrf("%s is not written, since this run has no answer.\n", f.baselineFile)
 	} else if f.writeBaseline {
-		f.accepted = f.accepted.Updated(report.Findings)
+		f.accepted = f.accepted.Updated(report.Findings, jobs.Scope(*report))
 		if err := renameio.WriteFile(f.baselineFile, f.accepted.Text(), 0o644, renameio.WithTempDir(filepath.Dir(f.baselineFile))); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"flinklab/harness/badinput"
 	"flinklab/harness/flow/explainer"
 	"flinklab/harness/run/lab"
 	"flinklab/reports"
@@ -22,7 +23,7 @@ type explainFlags struct {
 func explainCommand() *cobra.Command {
 	var f explainFlags
 	c := &cobra.Command{
-		Use:   "explain [--conf DIR] [--script FILE | -f FILE | -- ARGS]",
+		Use:   "explain [JOB]... | [--conf DIR] [--script FILE | -f FILE | -- ARGS]",
 		Short: "Run your own submission in a sandbox, and say what became of each setting",
 		Long: "Run your own submission in a sandbox, and say which value took effect for each key, and why the others did not.\n" +
 			"ARGS are those of bin/flink, or start with sql-client.sh or standalone-job.sh. A script is read, never run.\n" +
@@ -37,6 +38,7 @@ func explainCommand() *cobra.Command {
 	f.addRunning(c)
 	f.output.add(c)
 	f.addInputs(c)
+	f.addEnv(c)
 	flags := c.Flags()
 	f.addBaseline(c)
 	flags.BoolVar(&f.fix, "fix", false, "also try the fixes on copies of your files, and write them as fix.patch")
@@ -46,26 +48,27 @@ func explainCommand() *cobra.Command {
 }
 
 func (f *explainFlags) run(c *cobra.Command, args []string) error {
-	options, err := f.options(c, args)
+	jobs, err := f.selected(c, args)
 	if err := errors.Join(err, f.readBaseline()); err != nil {
 		return err
 	}
-	options.Save, options.Fix = f.save, f.fix
-	flow, err := explainer.Read(options)
-	if err != nil {
-		return err
+	if jobs.Options.Save, jobs.Options.Fix = f.save, f.fix; len(jobs.Jobs) > 1 && (f.fix || f.save != "") {
+		return badinput.Errorf("--fix and --save are for one job, and here are %d; name one", len(jobs.Jobs))
 	}
-	var result *explainer.Result
-	runErr := f.with(c.Context(), func(l *lab.Lab) (err error) {
-		result, err = flow.Run(c.Context(), l)
-		return err
+	var saveErr error
+	report, runErr := f.answer(c, reports.KindExplain, jobs, func(flow *explainer.Explainer, l *lab.Lab) (reports.Report, error) {
+		result, err := flow.Run(c.Context(), l)
+		if result == nil {
+			return reports.Report{}, err
+		}
+		saveErr = flow.Save(result)
+		return reports.Of(reports.KindExplain, result.Explanation), err
 	})
-	if result == nil {
+	if report.Kind == "" {
 		return runErr
 	}
-	report := reports.Of(reports.KindExplain, result.Explanation)
-	runErr = errors.Join(runErr, f.applyBaseline(c, &report))
-	if err := errors.Join(runErr, f.output.show(c, report, string(result.Folder)), flow.Save(result)); err != nil {
+	runErr = errors.Join(runErr, f.applyBaseline(c, &report, jobs))
+	if err := errors.Join(runErr, f.output.show(c, report, report.Root), saveErr); err != nil {
 		return err
 	}
 	if f.strict && report.FailsStrictly() {

@@ -20,15 +20,17 @@ import (
 type inputFlags struct {
 	labFlags
 	request intake.Request
+	scripts []string
+	env     string
 }
 
 func (f *inputFlags) addInputs(c *cobra.Command) {
 	flags, r := c.Flags(), &f.request
 	flags.SetInterspersed(false)
-	flags.StringArrayVarP(&r.Files, "file", "f", nil, "a Compose `file`, Kubernetes manifests or a FlinkDeployment; - is the standard input; may be repeated")
+	flags.StringArrayVarP(&r.Files, "file", "f", nil, "a Compose `file`, Kubernetes manifests, a FlinkDeployment, an overlay, or a chart and then its values; - is the standard input; may be repeated")
 	flags.StringVar(&r.Conf, "conf", "", "your configuration `file`, or its folder; with a FlinkDeployment, the operator's defaults")
 	flags.StringVar(&r.ClusterConf, "cluster-conf", "", "the cluster's `file` or folder, where it differs from the client's")
-	flags.StringVar(&r.Script, "script", "", "a shell `script` that submits the job")
+	flags.StringArrayVar(&f.scripts, "script", nil, "a shell `script` that submits the job; may be repeated")
 	flags.StringArrayVar(&r.Vars, "var", nil, "`NAME=VALUE` for a Compose file, or for what only a run of the script could tell; may be repeated")
 	flags.IntVar(&r.Command, "command", 0, "the `number` of the submission, in a script or in files with several")
 	flags.StringVar(&r.Session, "session", "", "the `arguments` that start the session, as for yarn-session.sh or jobmanager.sh")
@@ -52,8 +54,11 @@ func (f *inputFlags) options(c *cobra.Command, args []string) (explainer.Options
 	if len(f.flinks) > 1 || len(f.modes) > 1 {
 		return explainer.Options{}, badinput.Errorf("%s runs one submission, so it takes one --flink and one --mode", c.Name())
 	}
+	if len(f.scripts) > 1 {
+		return explainer.Options{}, badinput.Errorf("%s takes one --script", c.Name())
+	}
 	options := explainer.Options{Request: f.request, DefaultFlink: defaultFlink, Out: f.Out, Command: os.Args}
-	options.Args, options.Flink = args, strings.Join(f.flinks, "")
+	options.Args, options.Flink, options.Script = args, strings.Join(f.flinks, ""), strings.Join(f.scripts, "")
 	if len(f.modes) > 0 {
 		options.Mode = f.modes[0]
 	}

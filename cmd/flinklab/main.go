@@ -65,7 +65,7 @@ func execute(ctx context.Context) int {
 		Use:   "flinklab",
 		Short: "Find out by experiment which layer of Flink's configuration wins",
 		Long:  "flinklab finds out by experiment which of your Apache Flink settings count, and what to change about the others.",
-		Example: `  flinklab check --conf conf/ --script submit.sh      # mistakes, in a second
+		Example: `  flinklab check                                      # the mistakes in every job of a repository
   flinklab explain --conf conf/ --script submit.sh    # what takes effect, on a cluster in a sandbox`,
 		Version: toolVersion(), SilenceUsage: true, SilenceErrors: true,
 		PersistentPreRunE: func(c *cobra.Command, _ []string) error {
@@ -74,7 +74,7 @@ func execute(ctx context.Context) int {
 			return err
 		},
 	}
-	addGroup(root, "Your own job and cluster:", checkCommand(), explainCommand(), upgradeCommand(), inspectCommand())
+	addGroup(root, "Your own job and cluster:", checkCommand(), explainCommand(), upgradeCommand(), inspectCommand(), initCommand())
 	addGroup(root, "Flink itself, and its releases:", runCommand(), surveyCommand(), diffCommand(), bisectCommand(), reportCommand())
 	addGroup(root, "Writing scenarios:", listCommand(), lintCommand(), schemaCommand())
 	addGroup(root, "This machine:", doctorCommand(), fetchCommand(), cleanCommand())

@@ -20,7 +20,7 @@ type upgradeFlags struct {
 func upgradeCommand() *cobra.Command {
 	var f upgradeFlags
 	c := &cobra.Command{
-		Use:   "upgrade --to VERSION [--conf DIR] [--script FILE | -f FILE | -- ARGS]",
+		Use:   "upgrade --to VERSION [JOB]... | [--conf DIR] [--script FILE | -f FILE | -- ARGS]",
 		Short: "Run your own submission on two releases, and list what changes for you",
 		Long: "Run your own submission on the release that you have and on another, and list what changes, each with its fix:\n" +
 			"refusals, keys that stop counting, values in force that differ, and changed defaults of the options that it reads.\n" +
@@ -32,6 +32,7 @@ func upgradeCommand() *cobra.Command {
 	f.addRunning(c)
 	f.output.add(c)
 	f.addInputs(c)
+	f.addEnv(c)
 	c.Flags().StringVar(&f.to, "to", "", "the new Flink: a `version`, series, latest, folder, .tgz, URL or image:NAME")
 	return c
 }
@@ -40,24 +41,22 @@ func (f *upgradeFlags) run(c *cobra.Command, args []string) error {
 	if f.to == "" {
 		return badinput.Errorf("name the new release, as in --to 2.3.0")
 	}
-	options, err := f.options(c, args)
+	jobs, err := f.selected(c, args)
 	if err != nil {
 		return err
 	}
-	flow, err := explainer.Read(options)
-	if err != nil {
-		return err
-	}
-	var result *explainer.Upgrade
-	runErr := f.with(c.Context(), func(l *lab.Lab) (err error) {
-		result, err = flow.Upgrade(c.Context(), l, f.to)
-		return err
+	report, runErr := f.answer(c, reports.KindUpgrade, jobs, func(flow *explainer.Explainer, l *lab.Lab) (reports.Report, error) {
+		result, err := flow.Upgrade(c.Context(), l, f.to)
+		if result == nil {
+			return reports.Report{}, err
+		}
+		report := reports.Of(reports.KindUpgrade, result.Explanation)
+		report.Changes = result.Changes
+		return report, err
 	})
-	if result == nil {
+	if report.Kind == "" {
 		return runErr
 	}
-	report := reports.Of(reports.KindUpgrade, result.Explanation)
-	report.Changes = result.Changes
 	if err := errors.Join(runErr, f.output.show(c, report, report.Root)); err != nil {
 		return err
 	}

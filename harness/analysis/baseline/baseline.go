@@ -1,4 +1,4 @@
-// Package baseline holds the problems that a team has accepted. It knows them by kind and key, so that lines may move.
+// Package baseline holds the problems that a team has accepted. It knows them by kind, key and file, so that lines may move.
 package baseline
 
 import (
@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,9 +20,14 @@ import (
 // MaxSize is the limit for a baseline, in bytes.
 const MaxSize = 1 << 20
 
-const heading = "# Problems that flinklab accepts: a kind and a key on each line. Comments are kept.\n"
+const (
+	headingStart = "# Problems that flinklab accepts: "
+	heading      = headingStart + "a kind, a key and a file on each line. Comments are kept.\n"
+	// inFile stands before an entry's file. An entry without one holds in every file.
+	inFile = " @ "
+)
 
-// Baseline gives, for the kind and key of each accepted problem, the comment on its line. Comments on lines of their own are under the empty key.
+// Baseline gives, for the entry of each accepted problem, the comment on its line. Comments on lines of their own are under the empty key.
 type Baseline map[string]string
 
 var entryLine = regexp.MustCompile(`^([a-z]+(?:-[a-z]+)*)[ \t]+([^\s:=#][^#]*?)\s*(#.*)?$`)
@@ -48,11 +54,11 @@ func Read(path string) (Baseline, error) {
 		line = strings.TrimSpace(line)
 		match := entryLine.FindStringSubmatch(line)
 		switch {
-		case line == "" || line+"\n" == heading:
+		case line == "" || strings.HasPrefix(line, headingStart):
 		case line[0] == '#':
 			accepted[""] += line + "\n"
 		case match == nil || !mayBeProblem(match[1]):
-			return nil, fmt.Errorf("%s:%d: a line of a baseline is a kind of problem and a key, as in \"dropped taskmanager.numberOfTaskSlots\"", path, i+1)
+			return nil, fmt.Errorf("%s:%d: a line of a baseline is a kind of problem, a key and a file, as in \"dropped taskmanager.numberOfTaskSlots @ submit.sh\"", path, i+1)
 		default:
 			accepted[match[1]+" "+match[2]] = match[3]
 		}
@@ -64,32 +70,64 @@ func mayBeProblem(kind string) bool {
 	return slices.ContainsFunc(rules.Kinds(), func(k rules.Kind) bool { return k.Name == kind && k.MayBeProblem })
 }
 
-// entryOf names a finding. One that has no key, or a hidden one, is known by its file.
+// entryOf names a finding. A hidden key is left out.
 func entryOf(f verdict.Finding) string {
-	name := f.Key
-	if name == "" || secret.HasToken(name) {
-		name = f.Span.Path
+	if secret.HasToken(f.Key) {
+		f.Key = ""
 	}
-	return f.Kind + " " + cmp.Or(strings.Trim(strings.Join(strings.Fields(strings.ReplaceAll(name, "#", " ")), " "), ":= "), "submission")
+	return strings.TrimSpace(f.Kind+" "+plain(f.Key)) + inFile + cmp.Or(plain(f.Span.Path), "submission")
 }
 
-// find gives the comment of a finding's entry. An entry may name a file by the end of its path.
-func (b Baseline) find(f verdict.Finding) (comment string, accepted bool) {
-	for more := true; more && !accepted; _, f.Span.Path, more = strings.Cut(f.Span.Path, "/") {
-		comment, accepted = b[entryOf(f)]
-	}
-	return comment, accepted
+// plain is a name as a line can hold it.
+func plain(name string) string {
+	return strings.Trim(strings.Join(strings.Fields(strings.ReplaceAll(name, "#", " ")), " "), ":= ")
 }
 
-// Updated accepts just the findings that fail a check. Those that were accepted before keep their comments.
-func (b Baseline) Updated(findings []verdict.Finding) Baseline {
+// find gives the entry that accepts a finding. One without a file has the key, or else the end of the file's path.
+func (b Baseline) find(f verdict.Finding) (entry string, accepted bool) {
+	entries := []string{entryOf(f), f.Kind + " " + plain(f.Key)}
+	for end, more := f.Span.Path, f.Key == "" || secret.HasToken(f.Key); more; _, end, more = strings.Cut(end, "/") {
+		entries = append(entries, f.Kind+" "+cmp.Or(plain(end), "submission"))
+	}
+	for _, entry := range entries {
+		if _, accepted := b[entry]; accepted {
+			return entry, true
+		}
+	}
+	return entries[0], false
+}
+
+// Scope is what a run has looked at.
+type Scope struct {
+	// All means every job of the repository.
+	All bool
+	// Own are the files that its jobs have to themselves, and Read all that they read.
+	Own, Read []string
+}
+
+// sameForAll are the kinds of problem that a line of YAML or SQL has whichever job reads it.
+var sameForAll = []string{"unknown-key", "bad-value", "removed", "ignored-line", "ignored-file", "wrong-file"}
+
+// covers reports whether the run would have found the problem of an entry, were it still there.
+func (s Scope) covers(entry string) bool {
+	kind, _, _ := strings.Cut(entry, " ")
+	_, file, hasFile := strings.Cut(entry, inFile)
+	isRead := slices.Contains(s.Read, file) && slices.Contains([]string{".yaml", ".yml", ".sql"}, path.Ext(file))
+	return s.All || hasFile && (slices.Contains(s.Own, file) || isRead && slices.Contains(sameForAll, kind))
+}
+
+// Updated accepts the findings that fail a check, and keeps the entries that the run does not cover. Comments stay with their entries.
+func (b Baseline) Updated(findings []verdict.Finding, scope Scope) Baseline {
 	updated := Baseline{}
-	if b[""] != "" {
-		updated[""] = b[""]
+	for entry, comment := range b {
+		if entry == "" || !scope.covers(entry) {
+			updated[entry] = comment
+		}
 	}
 	for _, f := range findings {
-		if f.Fails() {
-			updated[entryOf(f)], _ = b.find(f)
+		earlier, _ := b.find(f)
+		if _, isKept := updated[earlier]; f.Fails() && !isKept {
+			updated[entryOf(f)] = b[earlier]
 		}
 	}
 	return updated

@@ -25,29 +25,43 @@ func read(t *testing.T, text string) (baseline.Baseline, error) {
 	return baseline.Read(path)
 }
 
-func TestAProblemIsAcceptedByKindAndKey(t *testing.T) {
-	text := string(baseline.Baseline{}.Updated([]verdict.Finding{problem("dropped", "a.b", "run.sh:3"), problem("ignored-file", "", "config.yaml")}).Text())
-	accepted, err := read(t, "\uFEFF"+strings.TrimSpace(strings.ReplaceAll(text, "\n", "\r\n")))
-	require.NoError(t, err)
-	for finding, fails := range map[*verdict.Finding]bool{
-		new(problem("dropped", "a.b", "other.sh:90")):        false,
-		new(problem("ignored-file", "", "config.yaml")):      false,
-		new(problem("ignored-file", "", "conf/config.yaml")): false, // as a released baseline names it
-		new(problem("ignored-file", "", "my-config.yaml")):   true,
-		new(problem("dropped", "a.c", "run.sh:3")):           true,
-		new(problem("bad-value", "a.b", "run.sh:3")):         true,
-		new(problem("ignored-file", "", "flink-conf.yaml")):  true,
-	} {
-		assert.Equal(t, fails, accepted.Apply([]verdict.Finding{*finding})[0].Fails(), finding)
-	}
+func fails(accepted baseline.Baseline, kind, key, origin string) bool {
+	return accepted.Apply([]verdict.Finding{problem(kind, key, origin)})[0].Fails()
 }
 
-func TestWritingKeepsCommentsAndDropsWhatIsFixed(t *testing.T) {
-	accepted, err := read(t, "# Ask the platform team.\ndropped a.b  # until March\nremoved c.d\n")
+func TestAProblemIsAcceptedByKindKeyAndFile(t *testing.T) {
+	findings := []verdict.Finding{problem("dropped", "a.b", "my job/run.sh:3"), problem("ignored-file", "", "config.yaml")}
+	text := string(baseline.Baseline{}.Updated(findings, baseline.Scope{}).Text())
+	accepted, err := read(t, "\uFEFF"+strings.TrimSpace(strings.ReplaceAll(text, "\n", "\r\n")))
 	require.NoError(t, err)
-	text := string(accepted.Updated([]verdict.Finding{problem("dropped", "a.b", "")}).Text())
-	assert.Contains(t, text, "\n# Ask the platform team.\ndropped a.b  # until March\n")
-	assert.NotContains(t, text, "c.d")
+	assert.False(t, fails(accepted, "dropped", "a.b", "my job/run.sh:90"))
+	assert.False(t, fails(accepted, "ignored-file", "", "config.yaml"))
+	assert.True(t, fails(accepted, "dropped", "a.b", "other.sh:3"))
+	assert.True(t, fails(accepted, "dropped", "a.c", "my job/run.sh:3"))
+	assert.True(t, fails(accepted, "bad-value", "a.b", "my job/run.sh:3"))
+	assert.True(t, fails(accepted, "ignored-file", "", "conf/config.yaml"))
+}
+
+const released = "# Problems that flinklab accepts: a kind and a key on each line. Comments are kept.\n# Ask the platform team.\n" +
+	"dropped a.b  # until March\nignored-file config.yaml\nremoved c.d\n"
+
+func TestAnEntryWithoutAFileHoldsInAll(t *testing.T) {
+	accepted, err := read(t, released)
+	require.NoError(t, err)
+	assert.False(t, fails(accepted, "dropped", "a.b", "any.sh:1"))
+	assert.False(t, fails(accepted, "ignored-file", "", "conf/config.yaml"))
+	assert.True(t, fails(accepted, "ignored-file", "", "my-config.yaml"))
+
+	found := []verdict.Finding{problem("dropped", "a.b", "run.sh:3")}
+	assert.Equal(t, accepted, accepted.Updated(found, baseline.Scope{Own: []string{"run.sh"}}), "another job may need each entry")
+	assert.Equal(t, baseline.Baseline{"": "# Ask the platform team.\n", "dropped a.b @ run.sh": "# until March"}, accepted.Updated(found, baseline.Scope{All: true}))
+}
+
+func TestWritingForOneJobKeepsTheEntriesOfOthers(t *testing.T) {
+	accepted, err := read(t, "dropped a.b @ mine.sh\ndropped a.b @ theirs.sh\nunknown-key a.c @ config.yaml\nrefused a.d @ config.yaml\nunknown-key a.e @ common.sh\n")
+	require.NoError(t, err)
+	scope := baseline.Scope{Own: []string{"mine.sh"}, Read: []string{"mine.sh", "common.sh", "config.yaml"}}
+	assert.Equal(t, baseline.Baseline{"dropped a.b @ theirs.sh": "", "refused a.d @ config.yaml": "", "unknown-key a.e @ common.sh": ""}, accepted.Updated(nil, scope))
 }
 
 func TestAnotherFileIsRefusedUnquoted(t *testing.T) {

@@ -53,6 +53,7 @@ type Change struct {
 	Unit   string `json:"unit,omitempty"` // of observed values
 	Fails  bool   `json:"fails"`          // the command exits 1 for it
 
+	Job         string        `json:"job,omitempty"`
 	Scenario    string        `json:"scenario,omitempty"`
 	Combination string        `json:"combination,omitempty"`
 	Mode        string        `json:"mode,omitempty"`

@@ -14,6 +14,7 @@ import (
 	"flinklab/harness/input/compose"
 	"flinklab/harness/input/manifest"
 	"flinklab/harness/input/podtemplate"
+	"flinklab/harness/input/render"
 	"flinklab/harness/input/workload"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/given"
@@ -49,12 +50,13 @@ func (s *Submission) readDeployment() error {
 	case request.Mode != "":
 		return errors.New("the files of -f decide the mode, so --mode does not go with them")
 	}
+	files, err := s.openWorkloads(request.Files)
+	if err != nil {
+		return err
+	}
 	var composeFiles, manifests []*workload.File
-	for _, name := range request.Files {
-		file, err := s.openWorkload(name)
+	for _, file := range files {
 		switch {
-		case err != nil:
-			return err
 		case slices.ContainsFunc(file.Documents, manifest.Is):
 			manifests = append(manifests, file)
 		case slices.ContainsFunc(file.Documents, compose.Is):
@@ -77,13 +79,34 @@ func (s *Submission) readDeployment() error {
 	return s.takeContainers(experiment.ContainerEngine, services, composeFiles[0].Line(composeFiles[0].Documents[0].Line))
 }
 
+// openWorkloads renders the folders among them. The files after a chart are its values.
+func (s *Submission) openWorkloads(names []string) (files []*workload.File, err error) {
+	for i, name := range names {
+		var file *workload.File
+		switch {
+		case render.IsChart(name):
+			file, err = render.Helm(name, names[i+1:], s.openYAML)
+			return append(files, file), err
+		case render.Kustomization(name) != "":
+			file, err = render.Kustomize(name, s.openYAML)
+		default:
+			file, err = s.openWorkload(name)
+		}
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
 func (s *Submission) openWorkload(name string) (*workload.File, error) {
 	file := workload.NewFile(given.Text("stdin", s.request.Stdin))
 	if name != StandardInput {
 		if info, err := os.Stat(name); err == nil && info.IsDir() {
-			return nil, fmt.Errorf("-f %s is a folder; name each of its files with -f, or give a folder of Flink's configuration with --conf", name)
+			return nil, fmt.Errorf("-f %s is a folder, and neither an overlay nor a chart; name each of its files with -f, or give a folder of Flink's configuration with --conf", name)
 		}
-		source, err := s.open(name, workload.MaxSize)
+		source, err := s.openYAML(name)
 		if err != nil {
 			return nil, fmt.Errorf("-f: %w", err)
 		}

@@ -41,6 +41,8 @@ type Request struct {
 	Leftover string
 	// Environment is the caller's own, as NAME=VALUE.
 	Environment []string
+	// Within is the repository that the inputs were found in, if they were. No link is followed out of it.
+	Within string
 	// Edited takes the place of some of the user's files, by their paths in spans. It is for trying a fix.
 	Edited map[string]patch.Edited
 }
@@ -56,6 +58,7 @@ type Submission struct {
 	sources map[string]*given.Source // by their paths in spans
 	sourced []*given.Source
 	cuts    []script.Cut
+	choices []Choice
 	classes Classes
 	job     command
 	cluster []command // that start the session

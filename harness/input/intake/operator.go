@@ -30,7 +30,9 @@ func (s *Submission) takeResources(objects manifest.Objects) error {
 	}
 	var list strings.Builder
 	for i, choice := range choices {
-		fmt.Fprintf(&list, "\n  %d  %s  %s", i+1, choice[len(choice)-1].Span(), choice[len(choice)-1].Title())
+		job := choice[len(choice)-1]
+		s.choices = append(s.choices, Choice{job.Name, job.Span()})
+		fmt.Fprintf(&list, "\n  %d  %s  %s", i+1, job.Span(), job.Title())
 	}
 	switch n := s.request.Command; {
 	case n < 0 || n > len(choices):

@@ -41,7 +41,7 @@ func (s *Submission) takeContainers(tool experiment.Tool, containers []workload.
 		}
 	}
 	if len(d.processes) == 0 {
-		return fmt.Errorf("%s: nothing here starts a JobManager or a TaskManager; flinklab looks for a command such as jobmanager, standalone-job or taskmanager", span)
+		return nothingOfFlinks{fmt.Errorf("%s: nothing here starts a JobManager or a TaskManager; flinklab looks for a command such as jobmanager, standalone-job or taskmanager", span)}
 	}
 	s.addMissingDaemon()
 	if err := s.chooseClient(clients); err != nil {

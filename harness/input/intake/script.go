@@ -34,7 +34,7 @@ func (s *Submission) readScript() error {
 		commands[i], problems[i] = s.scriptCommand(c)
 	}
 	if len(commands)+len(found.Containers) == 0 {
-		return fmt.Errorf("%s calls none of Flink's scripts, such as bin/flink run; if a variable hides the call, supply it with --var", s.request.Script)
+		return nothingOfFlinks{fmt.Errorf("%s calls none of Flink's scripts, such as bin/flink run; if a variable hides the call, supply it with --var", s.request.Script)}
 	}
 	chosen, err := s.chooseCommand(commands)
 	if err != nil {
@@ -81,7 +81,7 @@ func (s *Submission) chooseCommand(commands []command) (int, error) {
 	var list strings.Builder
 	for i, c := range commands {
 		if c.submitsJob() {
-			jobs = append(jobs, i)
+			jobs, s.choices = append(jobs, i), append(s.choices, Choice{Span: c.span})
 			fmt.Fprintf(&list, "\n  %d  %s  %s %.200s", len(jobs), c.span, c.Program, strings.Join(secret.Command(texts(c.words)), " "))
 		}
 	}

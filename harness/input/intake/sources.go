@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"path/filepath"
 
 	"flinklab/harness/input/patch"
@@ -10,6 +11,9 @@ import (
 
 // open reads a file that spans point into, or what a fix on trial has made of it.
 func (s *Submission) open(path string, limit int64) (*given.Source, error) {
+	if err := s.refuseLinkOut(path); err != nil {
+		return nil, err
+	}
 	edited, isEdited := s.request.Edited[given.FromHere(path)]
 	if !isEdited {
 		var err error
@@ -51,6 +55,9 @@ func (s *Submission) parseScript(vars map[string]string) (script.Script, error) 
 	}
 	found, err := script.Parse(source, vars)
 	s.sourced = found.Sourced
+	for _, sourced := range found.Sourced {
+		err = cmp.Or(s.refuseLinkOut(sourced.Absolute), err)
+	}
 	return found, err
 }
 

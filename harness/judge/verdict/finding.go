@@ -55,6 +55,8 @@ type Finding struct {
 	Fix      *Fix     `json:"fix,omitempty"`
 	NoEffect bool     `json:"no_effect"`
 	Evidence []string `json:"evidence"`
+	// Jobs names those that it touches, in a report on several.
+	Jobs []string `json:"jobs,omitempty"`
 	// Foreign marks what is none of Flink's settings, such as another service or a plain variable.
 	Foreign bool `json:"-"`
 	// Accepted marks a problem that a baseline has made a note of.

@@ -4,11 +4,13 @@ package ask
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"time"
 
 	"flinklab/harness/codec/conffile"
@@ -33,8 +35,14 @@ type Error struct{ error }
 
 func (e Error) Unwrap() error { return e.error }
 
-// Classes is a JVM with the classes of one release. It is not safe for concurrent use.
+// Classes is a JVM with the classes of one release. It answers one question at a time.
 type Classes struct {
+	// Shared means that several submissions ask it, so that Close leaves it running.
+	Shared bool
+
+	turn      sync.Mutex
+	known     map[string]json.RawMessage // the answers so far, since jobs share their files
+	failed    bool
 	box       sandbox.Sandbox
 	timeout   time.Duration
 	questions *io.PipeWriter
@@ -58,18 +66,35 @@ func start(ctx context.Context, box sandbox.Sandbox, command sandbox.Command, ti
 		stdin.CloseWithError(err)
 		stdout.CloseWithError(err)
 	}()
-	return &Classes{box: box, timeout: timeout, questions: questions, answers: json.NewDecoder(answers), stop: stop}
+	return &Classes{known: map[string]json.RawMessage{}, box: box, timeout: timeout, questions: questions, answers: json.NewDecoder(answers), stop: stop}
 }
 
 func (c *Classes) ask(q question, answer any) error {
-	deadline := time.AfterFunc(c.timeout, func() { c.stop(fmt.Errorf("they took more than %s; --timeout allows more", c.timeout)) })
-	defer deadline.Stop()
-	// If the question cannot be written the JVM has ended, and reading the answer says why.
-	_ = json.NewEncoder(c.questions).Encode(q)
-	if err := c.answers.Decode(answer); err != nil {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	text, _ := json.Marshal(q) // Plain data always encodes.
+	reply, isKnown := c.known[string(text)]
+	var err error
+	if !isKnown {
+		deadline := time.AfterFunc(c.timeout, func() { c.stop(fmt.Errorf("they took more than %s; --timeout allows more", c.timeout)) })
+		defer deadline.Stop()
+		// If the question cannot be written the JVM has ended, and reading the answer says why.
+		_, _ = c.questions.Write(append(text, '\n'))
+		err = c.answers.Decode(&reply)
+	}
+	if err = cmp.Or(err, json.Unmarshal(reply, answer)); err != nil {
+		c.failed = true
 		return Error{fmt.Errorf("the classes of this Flink did not say how they read the input: %w", err)}
 	}
+	c.known[string(text)] = reply
 	return nil
+}
+
+// HasEnded reports whether a question went unanswered.
+func (c *Classes) HasEnded() bool {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	return c.failed
 }
 
 // Folder asks which file of a folder Flink reads, and what it finds there.
@@ -94,6 +119,9 @@ func (c *Classes) SQL(lines sqlfile.Lines) (statements []sqlfile.Statement, err 
 
 // Close ends the JVM and its sandbox.
 func (c *Classes) Close() error {
+	if c.Shared && !c.HasEnded() {
+		return nil
+	}
 	c.stop(nil)
 	_ = c.questions.Close() // Closing a pipe cannot fail.
 	return c.box.Close()

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"flinklab/harness/codec/conffile"
+	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/sandbox"
 )
@@ -42,7 +43,7 @@ func (c *Classes) Try(run DryRun, files conffile.Files) (failures []Failure, err
 
 // AddJars copies jars of the host into the sandbox, and gives the folders that have them and the release's own.
 func (c *Classes) AddJars(ctx context.Context, jars []string) ([]string, error) {
-	const folder = sandbox.Work + "/jars"
+	folder := sandbox.Work + "/jars-" + experiment.Digest(jars) // Another job that asks here must not get them.
 	for i, jar := range jars {
 		content, err := os.ReadFile(jar)
 		if err == nil {

@@ -9,7 +9,7 @@ import (
 
 // Another is a lab for a further run, with its evidence in out. It hides equal values by equal tokens, so the runs can be compared.
 func (l *Lab) Another(out string) *Lab {
-	other := &Lab{options: l.options, workshop: l.workshop, secrets: l.secrets}
+	other := &Lab{options: l.options, workshop: l.workshop, secrets: l.secrets, shared: l.shared}
 	other.options.Out = out
 	other.manifest = evidence.Manifest{Format: evidence.Format, Tool: l.options.Tool, Command: l.options.Command, Started: time.Now()}
 	return other

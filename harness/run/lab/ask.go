@@ -12,6 +12,9 @@ import (
 
 // Classes starts a JVM that says how a Flink reads its inputs. The caller closes it.
 func (l *Lab) Classes(ctx context.Context, k *kit.Kit, needs ask.Needs) (*ask.Classes, error) {
+	if l.shared != nil {
+		return l.sharedClassesOf(ctx, k, needs)
+	}
 	return ask.Open(ctx, l.workshop, k, needs, l.options.Timeout)
 }
 

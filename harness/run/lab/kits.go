@@ -46,16 +46,22 @@ func (l *Lab) Usable() []experiment.Mode {
 
 // Open gets a Flink and its catalogue. Cases name it by its label.
 func (l *Lab) Open(ctx context.Context, spec string) (*kit.Kit, error) {
+	if k := l.opened[spec]; k != nil {
+		return k, nil
+	}
 	k, err := l.workshop.Open(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
-	if same := l.Kit(k.Flink.Label); same != nil {
-		return same, nil
+	if l.Kit(k.Flink.Label) == nil {
+		l.kits = append(l.kits, k)
+		l.secrets.AddOptions(k.Catalogue)
 	}
-	l.kits = append(l.kits, k)
-	l.secrets.AddOptions(k.Catalogue)
-	return k, nil
+	if l.opened == nil {
+		l.opened = map[string]*kit.Kit{}
+	}
+	l.opened[spec] = l.Kit(k.Flink.Label)
+	return l.opened[spec], nil
 }
 
 // Target is a Flink as scenarios are expanded for it, in every mode or in those named.

@@ -73,6 +73,9 @@ type Lab struct {
 	manifest evidence.Manifest
 	names    evidence.Names
 	secrets  *secret.Redactor
+	shared   *sharedClasses
+	// opened has each Flink by the name that it was asked for.
+	opened map[string]*kit.Kit
 	// Submissions that run side by side take turns to learn witnesses, and to save them.
 	learning, saving sync.Mutex
 }

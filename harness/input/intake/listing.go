@@ -1,0 +1,122 @@
+package intake
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"flinklab/harness/input/manifest"
+	"flinklab/harness/input/workload"
+	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
+	"flinklab/harness/model/release"
+)
+
+// Listing is what a request holds, as far as that shows with no Flink.
+type Listing struct {
+	// IsFlinks means that it submits a job, or starts one of Flink's processes.
+	IsFlinks bool
+	UsesSQL  bool
+	// Choices are the jobs among which Request.Command chooses. There are none where it has no choice to make.
+	Choices []Choice
+	// Read are the files that were read as Flink's inputs, and Opened the files and folders that its command names or its containers mount.
+	Read, Opened []string
+}
+
+// Choice is one of a request's jobs. Only an object of Kubernetes has a name.
+type Choice struct {
+	Name string
+	Span given.Span
+}
+
+// nothingOfFlinks is the error for an input that is sound, and another program's.
+type nothingOfFlinks struct{ error }
+
+// List reads a request as far as it can. Beside an error, the listing has what was found before it.
+func List(request Request) (Listing, error) {
+	s := newSubmission(request)
+	err := run(s.readCommands, s.readConf, s.readSQL)
+	if err == nil && s.deployment != nil {
+		_, _, _ = s.Skim(release.Release{Version: release.Oldest}) // It opens the files that containers mount. A check reports what is wrong with them.
+	}
+	listing := Listing{IsFlinks: len(s.choices)+len(s.cluster)+len(s.unused) > 0 || s.deployment != nil && len(s.deployment.processes) > 0, Choices: s.choices}
+	for _, source := range append(slices.Collect(maps.Values(s.sources)), s.sourced...) {
+		if path := source.Whole().File(); path != "" {
+			listing.Read = append(listing.Read, path)
+		}
+	}
+	slices.Sort(listing.Read)
+	listing.Opened, listing.UsesSQL = s.opened(), s.UsesSQLClient()
+	if _, isForeign := errors.AsType[nothingOfFlinks](err); isForeign {
+		err = nil
+	}
+	return listing, err
+}
+
+// opened lists the files and folders that a run may get copies of.
+func (s *Submission) opened() (files []string) {
+	roots := slices.Concat(s.request.Include, s.request.Libs, []string{s.request.Jar, s.request.HadoopConf})
+	for _, c := range append(slices.Clone(s.cluster), s.job) {
+		for _, w := range slices.Concat(c.words, slices.Collect(maps.Values(c.env))) {
+			for _, piece := range strings.FieldsFunc(w.text, func(r rune) bool { return strings.ContainsRune("=,; ", r) }) {
+				roots = append(roots, c.resolve(piece))
+			}
+		}
+	}
+	if s.deployment != nil {
+		for _, p := range s.deployment.processes {
+			for _, mount := range p.Mounts {
+				roots = append(roots, mount.Host)
+			}
+		}
+	}
+	for _, root := range roots {
+		if _, found := atHand(root); found {
+			files = append(files, given.FromHere(root))
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+// RolesIn lists the processes of Flink's that the pods among some objects start.
+func RolesIn(objects manifest.Objects) (roles []experiment.Role) {
+	s := newSubmission(Request{})
+	for _, o := range objects.OfKind(manifest.KindsWithPods...) {
+		for _, c := range objects.Containers(o) {
+			for _, p := range s.recognise(c) {
+				roles = append(roles, p.role)
+			}
+		}
+	}
+	return roles
+}
+
+// IsWithin reports whether a path lies in a folder, going by their names.
+func IsWithin(dir, path string) bool {
+	dir, _ = filepath.Abs(dir) // Without a working folder, nothing is within.
+	path, _ = filepath.Abs(path)
+	way, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(way)
+}
+
+// LeadsOut reports whether a path in a folder is, or goes through, a link to something outside it.
+func LeadsOut(dir, path string) bool {
+	realDir, dirErr := filepath.EvalSymlinks(dir)
+	target, err := filepath.EvalSymlinks(path)
+	return dirErr == nil && err == nil && IsWithin(dir, path) && !IsWithin(realDir, target)
+}
+
+func (s *Submission) refuseLinkOut(path string) error {
+	if s.request.Within != "" && LeadsOut(s.request.Within, path) {
+		return fmt.Errorf("%s is a link that leads out of the repository, so it is not followed", given.FromHere(path))
+	}
+	return nil
+}
+
+func (s *Submission) openYAML(path string) (*given.Source, error) {
+	return s.open(path, workload.MaxSize)
+}

@@ -1,0 +1,264 @@
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"flinklab/harness/codec/conffile"
+	"flinklab/harness/codec/yamlnode"
+	"flinklab/harness/input/cmdline"
+	"flinklab/harness/input/intake"
+	"flinklab/harness/input/manifest"
+	"flinklab/harness/input/render"
+	"flinklab/harness/input/workload"
+	"flinklab/harness/model/given"
+)
+
+const sqlClient = string(cmdline.SQLClient)
+
+// finder makes jobs of files. A file that another job uses is no job by itself.
+type finder struct {
+	root       string
+	file       File
+	candidates []candidate
+	jobs       []Job
+	used       map[string]bool
+}
+
+func (f *finder) find(files []string) {
+	f.used = map[string]bool{}
+	for _, path := range files {
+		if c := classify(path); c.kind != kindOther || c.isLikely {
+			f.candidates = append(f.candidates, c)
+		}
+	}
+	f.add(f.declared())
+	declared := len(f.jobs)
+	for k := range kindOther {
+		// Files of one kind use each other too: a script sources another, and an overlay has a base.
+		var found []Job
+		usedByPeer := map[string]bool{}
+		for _, c := range f.candidates {
+			if c.kind != k || f.isUsed(c.path) {
+				continue
+			}
+			for _, job := range f.jobsOf(c) {
+				for _, path := range job.Read {
+					usedByPeer[path] = usedByPeer[path] || path != c.path && k != kindManifests && k != kindConf
+				}
+				found = append(found, job)
+			}
+		}
+		f.add(slices.DeleteFunc(found, func(job Job) bool {
+			return usedByPeer[cmp.Or(render.Kustomization(job.Inputs()[0]), job.Inputs()[0])] && f.environmentOf(job.Inputs()[0], "") == ""
+		}))
+	}
+	f.tellApart(f.jobs[declared:])
+}
+
+// isUsed also counts a file that a job reaches through a link.
+func (f *finder) isUsed(path string) bool { return f.used[path] || f.used[resolved(path)] }
+
+func resolved(path string) string {
+	absolute, _ := filepath.Abs(path)
+	target, _ := filepath.EvalSymlinks(absolute) // What is not there is used by none.
+	return cmp.Or(target, path)
+}
+
+func (f *finder) add(jobs []Job) {
+	for _, job := range jobs {
+		for _, path := range slices.Concat(job.Read, job.Inputs()) {
+			if !f.used[path] {
+				f.used[path], f.used[resolved(path)] = true, true
+			}
+		}
+	}
+	f.jobs = append(f.jobs, jobs...)
+}
+
+func (f *finder) unread() (unread []Unread) {
+	for _, c := range f.candidates {
+		if c.isLikely && !f.isUsed(c.path) {
+			unread = append(unread, Unread{c.path, c.whyUnread})
+		}
+	}
+	return unread
+}
+
+func (f *finder) jobsOf(c candidate) (jobs []Job) {
+	dir, job := filepath.Dir(c.path), Job{Name: f.nameOf(c.path)}
+	switch c.kind {
+	case kindOverlay:
+		job.Request.Files = []string{dir}
+		return f.overlayJobs(job, c.path)
+	case kindChart:
+		values, _ := filepath.Glob(filepath.Join(dir, "values[-._]*.y*ml")) // Only an odd name of a folder fails it.
+		for _, path := range values {
+			env := f.environmentOf(path, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))[len("values-"):])
+			jobs = append(jobs, f.list(Job{Name: job.Name, Env: env, Request: intake.Request{Files: []string{dir, path}}}, false)...)
+		}
+		if job.Request.Files = []string{dir}; len(values) > 0 {
+			return jobs
+		}
+	case kindScript:
+		job.Request.Script = c.path
+	case kindCompose:
+		job.Request.Files = []string{c.path}
+		if override := strings.TrimSuffix(c.path, filepath.Ext(c.path)) + ".override" + filepath.Ext(c.path); f.has(override) {
+			job.Request.Files = append(job.Request.Files, override)
+		}
+	case kindManifests:
+		return f.manifestJobs(job, c)
+	case kindConf:
+		// Which of its two files Flink reads is a question about the folder.
+		both := f.has(filepath.Join(dir, conffile.LegacyName)) && f.has(filepath.Join(dir, conffile.StandardName))
+		if job.Request.Conf = c.path; both && filepath.Base(c.path) == conffile.StandardName {
+			return nil
+		} else if both && filepath.Base(c.path) == conffile.LegacyName {
+			job.Request.Conf = dir
+		}
+	case kindSQL:
+		job.Request.Args = []string{sqlClient, "-f", c.path}
+	}
+	return f.list(job, c.kind >= kindConf)
+}
+
+func (f *finder) has(path string) bool {
+	return slices.ContainsFunc(f.candidates, func(c candidate) bool { return c.path == path })
+}
+
+// list gives a job for each choice that a request has. What cannot be read counts only if some file of it shows signs of Flink.
+func (f *finder) list(job Job, isSure bool) (jobs []Job) {
+	job = f.file.complete(job, f.root)
+	var err error
+	if job.Listing, err = intake.List(job.Request); len(job.Choices) < 2 || job.Request.Command > 0 {
+		isLikely := err != nil && slices.ContainsFunc(f.candidates, func(c candidate) bool {
+			return c.isLikely && (slices.Contains(job.Read, c.path) || intake.IsWithin(job.Inputs()[0], c.path))
+		})
+		if job.IsFlinks || isSure || isLikely {
+			jobs = append(jobs, job)
+		}
+		return jobs
+	}
+	for i := range job.Choices {
+		one := job
+		one.Name, one.Request.Command = fmt.Sprintf("%s-%d", job.Name, i+1), i+1
+		one.Listing, _ = intake.List(one.Request) // The command that takes the job says what is wrong with it.
+		jobs = append(jobs, one)
+	}
+	return jobs
+}
+
+// chosen is the job's own among the choices of its files.
+func (j Job) chosen() intake.Choice {
+	if at := max(j.Request.Command, 1) - 1; at < len(j.Choices) {
+		return j.Choices[at]
+	}
+	return intake.Choice{}
+}
+
+// overlayJobs takes the folder's name for the environment. A job has the same name in each, whatever the overlay adds to it.
+func (f *finder) overlayJobs(job Job, path string) []Job {
+	content, _ := readStart(path) // The listing reports it.
+	file := workload.NewFile(given.File(path, content))
+	_ = file.Parse()
+	jobs := f.list(job, false)
+	for i, job := range jobs {
+		base := slices.IndexFunc(job.Read, func(other string) bool { return other != path && render.Kustomization(filepath.Dir(other)) == other })
+		if base >= 0 {
+			jobs[i].Env, jobs[i].Name = filepath.Base(resolved(filepath.Dir(path))), f.nameOf(job.Read[base])
+		}
+		jobs[i].Env = f.environmentOf(filepath.Dir(path), jobs[i].Env)
+		if name := job.chosen().Name; name != "" {
+			jobs[i].Name = strings.TrimSuffix(strings.TrimPrefix(name, yamlnode.Text(file.Documents[0], "namePrefix")), yamlnode.Text(file.Documents[0], "nameSuffix"))
+		}
+	}
+	return jobs
+}
+
+// manifestJobs gives a file with a cluster what it may need of the others: the sessions that it names, and the rest of its folder.
+func (f *finder) manifestJobs(job Job, core candidate) []Job {
+	if !core.startsCluster() {
+		return nil
+	}
+	others := slices.DeleteFunc(slices.Clone(f.candidates), func(c candidate) bool { return c.kind != kindManifests || c.path == core.path })
+	slices.SortStableFunc(others, func(a, b candidate) int { return sharedWords(b.path, core.path) - sharedWords(a.path, core.path) })
+	job.Request.Files = []string{core.path}
+	objects := slices.Clone(core.objects)
+	for _, other := range others {
+		isNeeded := slices.ContainsFunc(core.objects.OfKind(manifest.FlinkSessionJob), func(o manifest.Object) bool {
+			_, has := objects.Find(manifest.FlinkDeployment, o.Text("spec", "deploymentName").Value(), o)
+			_, offers := other.objects.Find(manifest.FlinkDeployment, o.Text("spec", "deploymentName").Value(), o)
+			return offers && !has
+		})
+		adds := len(other.objects.OfKind(manifest.ConfigMap)) > 0 || !core.hasResources() && len(other.roles)+len(other.objects.OfKind(manifest.Service)) > 0
+		if isNeeded || adds && !other.startsCluster() && filepath.Dir(other.path) == filepath.Dir(core.path) {
+			job.Request.Files, objects = append(job.Request.Files, other.path), append(objects, other.objects...)
+		}
+	}
+	jobs := slices.DeleteFunc(f.list(job, true), func(job Job) bool { return job.chosen().Name != "" && job.chosen().Span.Path != core.path })
+	for i := range jobs {
+		jobs[i].Name = cmp.Or(jobs[i].chosen().Name, jobs[i].Name)
+	}
+	return jobs
+}
+
+var wordInPath = regexp.MustCompile(`[A-Za-z0-9]+`)
+
+func sharedWords(a, b string) (count int) {
+	for _, word := range wordInPath.FindAllString(a, -1) {
+		if slices.Contains(wordInPath.FindAllString(b, -1), word) {
+			count++
+		}
+	}
+	return count
+}
+
+// tellsNothing matches the names of files and folders that any job could have.
+var tellsNothing = regexp.MustCompile(`(?i)^(submit|run|start|deploy(ment)?|job|main|config|flink-conf|(docker-)?compose|kustomization|chart|base|bin|scripts?|conf|src|resources)$`)
+
+// nameOf is the last part of a path that tells something.
+func (f *finder) nameOf(path string) string {
+	parts := strings.Split(f.stem(path), "/")
+	for _, part := range slices.Backward(parts) {
+		if !tellsNothing.MatchString(part) {
+			return part
+		}
+	}
+	return parts[len(parts)-1]
+}
+
+// stem is a path from the root, without its extension.
+func (f *finder) stem(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		path = strings.TrimSuffix(path, filepath.Ext(path))
+	}
+	return strings.ReplaceAll(fromRoot(f.root, path), "@", "-")
+}
+
+// tellApart gives found jobs of one name their paths too.
+func (f *finder) tellApart(found []Job) {
+	for _, longer := range []func(Job) string{
+		func(job Job) string {
+			return strings.TrimSuffix(f.stem(job.Inputs()[0]), "/"+job.Name) + "/" + job.Name
+		},
+		func(job Job) string {
+			return fmt.Sprintf("%s%s-%d", job.Name, filepath.Ext(job.Inputs()[0]), job.Request.Command)
+		},
+	} {
+		count := map[string]int{}
+		for _, job := range f.jobs {
+			count[job.ID()]++
+		}
+		for i, job := range found {
+			if count[job.ID()] > 1 {
+				found[i].Name = longer(job)
+			}
+		}
+	}
+}

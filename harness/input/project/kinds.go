@@ -1,0 +1,155 @@
+package project
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"flinklab/harness/codec/conffile"
+	"flinklab/harness/input/cmdline"
+	"flinklab/harness/input/compose"
+	"flinklab/harness/input/intake"
+	"flinklab/harness/input/manifest"
+	"flinklab/harness/input/render"
+	"flinklab/harness/input/script"
+	"flinklab/harness/input/workload"
+	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
+	"flinklab/harness/model/setting"
+)
+
+// kind is what a file is, going by its content. Those that use other files come first.
+type kind int
+
+const (
+	kindOverlay kind = iota
+	kindChart
+	kindScript
+	kindCompose
+	kindManifests
+	kindConf
+	kindSQL
+	kindOther
+)
+
+// candidate is a file that may be Flink's.
+type candidate struct {
+	path string
+	kind kind
+	// isLikely means that it shows signs of Flink, so that it is not passed over in silence.
+	isLikely bool
+	// whyUnread is for a likely file, if no job turns out to use it.
+	whyUnread string
+	objects   manifest.Objects
+	roles     []experiment.Role
+}
+
+var (
+	shellShebang = regexp.MustCompile(`^\x{FEFF}?#!.*\b(ba|z|k|da)?sh\b`)
+	// submits matches a call that hands a job to Flink, outside a comment.
+	submits = regexp.MustCompile(`(?im)^[^#\n]*(flink\w*[})"']*\s+run(-application)?\s|sql-client\.sh\s|flink-cdc\.sh\s|standalone-job\b)`)
+	deploys = regexp.MustCompile(`(?m)^[^#\n]*(flink\.apache\.org/|FLINK_PROPERTIES|flinkConfiguration|flink-conf\.yaml|image:.*flink|jobmanager\.rpc\.address)`)
+	// flinkSQL matches a table's connector, or a SET of a quoted key.
+	flinkSQL = regexp.MustCompile(`(?i)'connector'\s*=|\bSET\s+'?(table|execution|pipeline|parallelism|state|sql-client)\.[\w.-]+'?\s*=`)
+	// mayCall matches the names of files that can hold commands, and that flinklab has no reader for.
+	mayCall = regexp.MustCompile(`(?i)^(makefile|justfile|jenkinsfile|dockerfile.*)$|\.(mk|dockerfile|bat|cmd|ps1|j2|tpl|tmpl|template|tf)$`)
+	ownCopy = regexp.MustCompile(`^(flink|config\.sh|flink-(daemon|console)\.sh|(start|stop)-cluster\.sh|docker-entrypoint\.sh)$`)
+)
+
+// readStart reads as much of a file as any reader takes.
+func readStart(path string) ([]byte, error) { return readUpTo(path, workload.MaxSize+1) }
+
+func readUpTo(path string, limit int64) ([]byte, error) {
+	if err := script.CheckFile(path); err != nil {
+		return nil, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	content, err := io.ReadAll(io.LimitReader(file, limit))
+	return content, errors.Join(err, file.Close())
+}
+
+// classify reads only the files whose name or first line allows them to be Flink's.
+func classify(path string) (c candidate) {
+	c = candidate{path: path, kind: kindOther}
+	name, extension := filepath.Base(path), strings.ToLower(filepath.Ext(path))
+	isYAML, isShell := extension == ".yaml" || extension == ".yml", extension == ".sh" || extension == ".bash"
+	if extension == "" {
+		start, _ := readUpTo(path, 80) // What cannot be read has no such line.
+		isShell = shellShebang.Match(start)
+	}
+	switch {
+	case render.Kustomization(filepath.Dir(path)) == filepath.Clean(path) && strings.HasPrefix(strings.ToLower(name), "kustomization"):
+		return candidate{path: path, kind: kindOverlay}
+	case name == render.ChartFile:
+		return candidate{path: path, kind: kindChart}
+	case name == FileName, !isYAML && !isShell && extension != ".sql" && !mayCall.MatchString(name):
+		return c
+	}
+	content, err := readStart(path)
+	c.isLikely, c.whyUnread = submits.Match(content), "it calls Flink, in a form that flinklab does not read"
+	switch _, isProgram := cmdline.ProgramOf(name); {
+	case err != nil:
+		c.isLikely, c.whyUnread = true, "it cannot be opened"
+	case isShell && (isProgram || ownCopy.MatchString(name)) && bytes.Contains(content, []byte("Licensed to the Apache Software Foundation")):
+		c.isLikely = false // It is one of Flink's own scripts.
+	case isShell:
+		c.kind = kindScript
+	case extension == ".sql" && flinkSQL.Match(content):
+		c.kind, c.isLikely = kindSQL, true
+	case isYAML:
+		c.classifyYAML(content)
+	case deploys.Match(content):
+		c.isLikely, c.whyUnread = true, "it has settings of Flink's, in a form that flinklab does not read"
+	}
+	return c
+}
+
+func (c *candidate) classifyYAML(content []byte) {
+	if deploys.Match(content) {
+		c.isLikely, c.whyUnread = true, "it has settings or objects of Flink's, and no job that was found uses it"
+	}
+	file := workload.NewFile(given.File(c.path, content))
+	err := file.Parse()
+	switch foreign := conffile.Foreign(content); {
+	case slices.ContainsFunc(file.Documents, manifest.Is) && err == nil:
+		c.kind = kindManifests
+		c.objects, _ = manifest.Read([]*workload.File{file}) // The reader of a job says what is wrong with it.
+		c.roles = intake.RolesIn(c.objects)
+	case foreign == "" && isConf(c.path, content):
+		c.kind, c.isLikely = kindConf, true
+	case slices.ContainsFunc(file.Documents, compose.Is), foreign != "":
+		c.kind = kindCompose // A file that does not parse gets the reader's own message.
+	}
+}
+
+// isConf tells Flink's configuration from another program's by its keys. Single words are everyone's.
+func isConf(path string, content []byte) bool {
+	parsed, _ := conffile.Parse(content, conffile.SyntaxOf(path)) // What cannot be parsed has no keys.
+	known, flinksAlone := 0, 0
+	for _, entry := range parsed.Entries {
+		if first, _, dotted := strings.Cut(entry.Key, "."); dotted && setting.Known().Has(entry.Key) {
+			known++
+			if slices.Contains(strings.Fields("jobmanager taskmanager execution parallelism state restart-strategy table high-availability"), first) {
+				flinksAlone++
+			}
+		}
+	}
+	return filepath.Base(path) == conffile.LegacyName || flinksAlone > 0 && 3*known >= len(parsed.Entries)
+}
+
+func (c candidate) hasResources() bool {
+	return slices.ContainsFunc(c.objects, func(o manifest.Object) bool { return strings.HasPrefix(o.Kind, "Flink") && o.Has("spec") })
+}
+
+// startsCluster reports whether a file of manifests is the core of a job, to which others only add.
+func (c candidate) startsCluster() bool {
+	return c.hasResources() || slices.Contains(c.roles, experiment.JobManager)
+}
