@@ -24,6 +24,9 @@ const (
 	YARNWarmupClass = "flinklab.yarn.YarnWarmup"
 )
 
+// FlowPackage follows options through bytecode. The tracer and the tools both need it.
+const FlowPackage = "tracer/flow"
+
 // Source is one Java file.
 type Source struct {
 	Name    string

@@ -12,5 +12,5 @@ hadoop=$(sed -n 's/^hadoop-[^ ]* //p' <<<"$fetched")
 grep -v '^hadoop-' <<<"$fetched" | while read -r version home; do
   echo "javac against Flink $version"
   javac -J-XX:TieredStopAtLevel=1 -Xlint:all -Werror -proc:none -d "$classes" \
-    -cp "$home/lib/*:$hadoop/client/*:$hadoop/cluster/*" jobs/src/main/java/flinklab/*/*.java
+    -cp "$home/lib/*:$hadoop/client/*:$hadoop/cluster/*" jobs/src/main/java/flinklab/*/*.java jobs/src/main/java/flinklab/*/*/*.java
 done

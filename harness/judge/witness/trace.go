@@ -32,6 +32,8 @@ type Trace struct {
 	Files []string
 	// Code holds the events write, call and local-cluster, in each process's order.
 	Code []Event
+	// Passed holds the values that Flink's methods passed on after a read. Only probes record them.
+	Passed []Event
 
 	// MainClass is the class whose main method Flink called, if it got that far.
 	MainClass string
@@ -140,6 +142,8 @@ func (t *Trace) add(s *Evidence, file string) error {
 			}
 		case "put":
 			t.puts[event.Key] = append(t.puts[event.Key], event)
+		case "passed":
+			t.Passed = append(t.Passed, event)
 		case "vertex":
 			t.ownParallelism[event.Key] = event.Value == "true"
 		case "idleness":

@@ -17,6 +17,8 @@ const (
 	Wide Exercise = "wide"
 	// Bounded has sources that end, for a batch job.
 	Bounded Exercise = "bounded"
+	// Plans is Wide, and the SQL job then has many more statements planned, for a stream and for a batch.
+	Plans Exercise = "plans"
 	// Recover fails once after a checkpoint, and is restored from it.
 	Recover Exercise = "recover"
 )

@@ -23,10 +23,15 @@ type Option struct {
 	Fallbacks  []string `json:"fallbacks,omitempty"`
 	Deprecated bool     `json:"deprecated,omitempty"`
 	Class      string   `json:"class"` // that declares it
+	// Used says whether any class or script of the release uses it. It is nil in a catalogue that was saved without.
+	Used *bool `json:"used,omitempty"`
 	// Program is the program that alone reads the option, such as "the SQL gateway".
 	// It is empty for the options of Flink's cluster, client and job.
 	Program string `json:"-"`
 }
+
+// IsUnused reports whether nothing in the release uses the option. A jar from elsewhere still may.
+func (o Option) IsUnused() bool { return o.Used != nil && !*o.Used }
 
 // Catalogue is every option of one Flink release.
 type Catalogue struct {

@@ -28,8 +28,8 @@ func (w Workshop) Equip(ctx context.Context, k *Kit) error {
 	k.Mounts, k.Archives, k.Addons = k.Mounts[:1], map[string]string{}, map[string]Addon{} // a kit may be equipped again, for other uses
 	jdk := k.Runtime.JDK().Key
 	compiled, err := w.Make(ctx, k, "jobs", "Compiling PriorityTest for Flink "+k.Flink.Label,
-		[]string{k.Flink.Digest, jdk, "for Java 8", jobs.Digest("job", "tracer")}, func(b Bench) error {
-			if err := b.Compile(k.FlinkClasspath(), "job", "tracer"); err != nil {
+		[]string{k.Flink.Digest, jdk, "for Java 8", jobs.Digest("job", "tracer", jobs.FlowPackage)}, func(b Bench) error {
+			if err := b.Compile(k.FlinkClasspath(), "job", "tracer", jobs.FlowPackage); err != nil {
 				return err
 			}
 			if err := b.SaveJar("job", ""); err != nil {
@@ -68,13 +68,13 @@ func (w Workshop) attachRuntime(k *Kit) error {
 
 func (w Workshop) addCatalogue(ctx context.Context, k *Kit) error {
 	entry, err := w.Make(ctx, k, "catalogue", "Listing the options of Flink "+k.Flink.Label,
-		[]string{k.Flink.Digest, jobs.Digest("tools")}, func(b Bench) error {
+		[]string{k.Flink.Digest, jobs.Digest("tools", jobs.FlowPackage)}, func(b Bench) error {
 			classpath := append(k.FlinkClasspath(), k.Jars("opt", "flink-sql-client")...)
 			classpath = append(classpath, k.Jars("opt", "flink-python")...)
-			if err := b.Compile(classpath, "tools"); err != nil {
+			if err := b.Compile(classpath, "tools", jobs.FlowPackage); err != nil {
 				return err
 			}
-			if err := b.Java("-cp", strings.Join(classpath, ":")+":"+classesDir, jobs.CatalogueClass, resultsDir+"/options.json"); err != nil {
+			if err := b.Java("-cp", strings.Join(classpath, ":")+":"+classesDir, jobs.CatalogueClass, resultsDir, FlinkHome); err != nil {
 				return err
 			}
 			return b.saveResults()
@@ -82,7 +82,7 @@ func (w Workshop) addCatalogue(ctx context.Context, k *Kit) error {
 	if err != nil {
 		return err
 	}
-	k.CatalogueFile = filepath.Join(entry.Dir, "options.json")
+	k.CatalogueFile, k.UsesFile = filepath.Join(entry.Dir, "options.json"), filepath.Join(entry.Dir, "uses.json")
 	data, err := os.ReadFile(k.CatalogueFile)
 	if err == nil {
 		k.Catalogue, err = setting.ParseCatalogue(data)

@@ -38,8 +38,8 @@ type Kit struct {
 	Flink     dist.Flink
 	Release   release.Release
 	Catalogue *setting.Catalogue
-	// CatalogueFile is the catalogue as JSON, on the host.
-	CatalogueFile string
+	// CatalogueFile is the catalogue as JSON, on the host. UsesFile says which code uses each option.
+	CatalogueFile, UsesFile string
 	// Stock is what the release's own configuration file sets.
 	Stock []conffile.Entry
 	// Logging holds the logging files of its conf folder, by name.

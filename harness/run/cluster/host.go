@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -81,7 +82,8 @@ func (h *host) begin(ctx context.Context, stage Stage) ([]Step, error) {
 		if step.In == nil {
 			step.In = h.box
 		}
-		h.processes[step.Role] = StartProcess(h.life, step.In, step.Role.Title(), outputs[step.Role], sandbox.Command{Args: step.Args, Env: step.Env, Dir: step.Dir})
+		log := cmp.Or(outputs[step.Role], "logs/"+string(step.Role)+".out")
+		h.processes[step.Role] = StartProcess(h.life, step.In, step.Role.Title(), log, sandbox.Command{Args: step.Args, Env: step.Env, Dir: step.Dir})
 	}
 	return steps, nil
 }

@@ -47,6 +47,7 @@ for ((i = 0; i < ${#args[@]}; i++)); do
     org.apache.flink.*.BashJavaUtils) role=launcher ;;
     org.apache.flink.*.CliFrontend | org.apache.flink.*.SqlClient | flinklab.job.*) role=client folder=/work/job ;;
     org.apache.flink.*SessionCli) role=session ;;
+    org.apache.flink.*.HistoryServer) role=historyserver ;;
     org.apache.flink.*Entry[pP]oint) role=jobmanager ;;
     org.apache.flink.*Runner) role=taskmanager ;;
   esac

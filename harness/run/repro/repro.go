@@ -85,7 +85,7 @@ func (m Mismatch) files() (map[string][]byte, error) {
 	}
 	packages, scripts := []string{"job"}, []string{"lib.sh"}
 	if m.Case.Setup.Trace {
-		packages = append(packages, "tracer")
+		packages = append(packages, "tracer", jobs.FlowPackage)
 	}
 	if p.StandIn {
 		scripts = append(scripts, "java.sh")

@@ -17,5 +17,8 @@ public final class SqlPriorityTest {
         CompiledPlan plan = tables.compilePlanSql(spec.get("insert"));
         spec.save("plan.json", plan.asJsonString());
         plan.execute();
+        if (spec.get("exercise").equals("plans")) {
+            Plans.explainAll();
+        }
     }
 }

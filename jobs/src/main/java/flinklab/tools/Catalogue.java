@@ -9,6 +9,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ import org.apache.flink.shaded.asm9.org.objectweb.asm.FieldVisitor;
 import org.apache.flink.shaded.asm9.org.objectweb.asm.Opcodes;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.ObjectMapper;
 
-/** Writes every ConfigOption on the class path, as JSON, to the file that its argument names. */
+/** Writes every ConfigOption on the class path, and its uses, as JSON. Its arguments are the folder for that, and the release's home. */
 public final class Catalogue {
     private static final String PLANNER_JAR = "flink-table-planner.jar";
 
@@ -44,7 +45,10 @@ public final class Catalogue {
             }
         }
         scanPlanner(options);
-        new ObjectMapper().writeValue(new File(args[0]), options.values());
+        Uses uses = new Uses(Paths.get(args[1]), options.keySet());
+        options.forEach((key, option) -> option.put("used", uses.has(key)));
+        new ObjectMapper().writeValue(new File(args[0], "options.json"), options.values());
+        new ObjectMapper().writeValue(new File(args[0], "uses.json"), uses);
     }
 
     /** The table planner is a jar inside a jar, and declares options of its own, such as table.exec.emit.*. */

@@ -6,6 +6,7 @@ import java.security.ProtectionDomain;
 import java.util.Set;
 import org.apache.flink.shaded.asm9.org.objectweb.asm.ClassReader;
 import org.apache.flink.shaded.asm9.org.objectweb.asm.ClassWriter;
+import org.apache.flink.shaded.asm9.org.objectweb.asm.tree.analysis.AnalyzerException;
 
 /** Changes Flink's classes as they are loaded. */
 final class Weaver implements ClassFileTransformer {
@@ -32,17 +33,21 @@ final class Weaver implements ClassFileTransformer {
             }
         }
         // While a transformer is registered, the JVM fetches the bytes of each archived class again, and JDK 17 can crash on that.
-        instrumentation.removeTransformer(weaver);
+        // Any class may pass an option's value on, so those runs have no archive of Flink's classes.
+        if (!Passed.WANTED) {
+            instrumentation.removeTransformer(weaver);
+        }
     }
 
     @Override
     public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
         boolean traced = Hooks.CLASSES.contains(name);
-        if (!traced && !UserJob.CLASSES.contains(name)) {
-            return null;
-        }
         try {
-            ClassReader reader = new ClassReader(bytes);
+            byte[] woven = Passed.WANTED && name != null && name.startsWith("org/apache/flink/") && !name.contains("/shaded/") ? Passed.weave(name, bytes) : bytes;
+            if (!traced && !UserJob.CLASSES.contains(name)) {
+                return woven == bytes ? null : woven;
+            }
+            ClassReader reader = new ClassReader(woven);
             ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
             Hooks hooks = new Hooks(name, writer);
             reader.accept(traced ? hooks : new UserJob(name, writer), 0);
@@ -50,7 +55,7 @@ final class Weaver implements ClassFileTransformer {
                 Tracer.event("hooked");
             }
             return writer.toByteArray();
-        } catch (RuntimeException | LinkageError e) {
+        } catch (AnalyzerException | RuntimeException | LinkageError e) {
             // The JVM would swallow this. The harness refuses a trace that lacks "hooked".
             Tracer.event("failed", "value", name + ": " + e);
             return null;
