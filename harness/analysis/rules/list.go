@@ -17,7 +17,7 @@ var topics = [][]Rule{
 	{badValue, bareNumber},
 	// What became of it. First comes what is known without a run, then what counted, then what may yet count, then why it lost.
 	{
-		cutShort, unknownField, clientIgnores, ignoredLine, ignoredFile, unknownOption, notPassedOn, afterJar, afterLastJob, missedSession, notTested,
+		cutShort, unknownField, clientIgnores, ignoredLine, ignoredFile, unknownOption, notPassedOn, afterJar, afterLastJob, missedSession, unused, notTested,
 		noSuchTarget, repeatedKey, entrypoint,
 		sizingFlags, partlyRead,
 		unread, notExercised, adjusted,

@@ -104,6 +104,25 @@ func edited(name string, replacements ...string) func(*testing.T) rules.Facts {
 	return func(t *testing.T) rules.Facts { return recorded(t, name, replacements...) }
 }
 
+// withUnused gives options of which the release uses only the last.
+func withUnused(t *testing.T) rules.Facts {
+	used, unused := true, false
+	options := []setting.Option{{Key: "web.history", Used: &unused}, {Key: "sql-gateway.session.max-num", Used: &unused}, {Key: "of.an.older.catalogue"}, {Key: "rest.port", Used: &used}}
+	var inputs []given.Input
+	for i, option := range options {
+		inputs = append(inputs, line(i+1, option.Key, "7"))
+	}
+	f := unrun(t, flink1, inputs...)
+	f.Flink.Catalogue = setting.NewCatalogue(options)
+	return f
+}
+
+func TestWithoutARunAnUnusedOptionIsANote(t *testing.T) {
+	found := withUnused(t).Apply()
+	require.Len(t, found, 1)
+	assert.Equal(t, []string{"web.history", "unused", string(verdict.Note)}, []string{found[0].Key, found[0].Kind, string(found[0].Severity)})
+}
+
 // examples has one for each rule that speaks in no recording as it is.
 var examples = map[string]func(*testing.T) rules.Facts{
 	"no-such-action": func(t *testing.T) rules.Facts {
@@ -122,6 +141,7 @@ var examples = map[string]func(*testing.T) rules.Facts{
 	"not-passed-on":   checked(option("-D", "parallelism.default", "3", given.Remark{Effect: given.NotPassedOn})),
 	"logging-key":     checked(line(1, "rootLogger.level", "WARN")),
 	"other-program":   checked(line(1, "historyserver.made-up.key", "1")),
+	"unused":          withUnused,
 	"key-gone":        moved(line(1, "taskmanager.network.netty.transport", "epoll")),
 	"key-renamed":     moved(line(1, "state.backend.local-recovery", "true")),
 	"default-changed": moved(line(1, "security.ssl.rest.enabled", "true")),

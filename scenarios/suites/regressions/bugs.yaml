@@ -40,3 +40,13 @@ layers:
   cli: {state.checkpoints.dir: "file:///tmp/checkpoints", state.savepoints.dir: "file:///tmp/savepoints"}
 expect:
   state.savepoints.dir: cli
+---
+name: documented-and-unused
+about: Two options that Flink's documentation lists are to be read by the JobManager.
+mode: standalone
+known: {flink: ">=1.18", bug: documented-and-unused, winner: unread}  # no class of the release uses either
+layers:
+  file: {web.history: 7, resourcemanager.rpc.port: 6131}
+expect:
+  web.history: file
+  resourcemanager.rpc.port: file
