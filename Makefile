@@ -2,7 +2,7 @@
 TEST_TIMEOUT ?= 60m
 FUZZ_TIME ?= 10s
 
-.PHONY: test test-ci test-all lint dist bench soak fuzz
+.PHONY: test test-ci test-all witnesses lint dist bench soak fuzz
 
 # One package at a time, so that no two start clusters side by side.
 # Go cannot see what the built command depends on, so results of e2e are never cached.
@@ -18,6 +18,9 @@ test-ci:
 
 test-all:
 	FLINKLAB_TEST_ALL=1 $(MAKE) test TEST_TIMEOUT=6h
+
+witnesses:
+	FLINKLAB_TEST_ALL=1 go test -count=1 -timeout 6h ./e2e -run TestTheShippedWitnessesAreLearntAgain -ship
 
 lint:
 	golangci-lint run ./...

@@ -13,11 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"flinklab/harness/analysis/learn"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
-	"flinklab/harness/provision/cache/cachetest"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/run/lab"
 	"flinklab/harness/run/plan"
@@ -32,22 +30,6 @@ func openDefault(t *testing.T) (*lab.Lab, *kit.Kit) {
 	k, err := l.Open(t.Context(), "1.19.3")
 	require.NoError(t, err)
 	return l, k
-}
-
-func TestLearningTwiceGivesTheSameOptions(t *testing.T) {
-	inCI(t)
-	witnessed := func() []string {
-		dir := t.TempDir()
-		require.NoError(t, cachetest.Unlearnt(dir))
-		t.Setenv("FLINKLAB_CACHE", dir)
-		l, k := openDefault(t)
-		learnt, err := l.Learn(t.Context(), k, learn.Unmeasured(k.Catalogue))
-		require.NoError(t, err)
-		return slices.DeleteFunc(slices.Sorted(maps.Keys(learnt)), func(key string) bool { return len(learnt[key].Witnesses) == 0 })
-	}
-	first := witnessed()
-	assert.GreaterOrEqual(t, len(first), 180)
-	assert.Equal(t, first, witnessed())
 }
 
 // The measured options are learnt as if they had no entry in the table, and each cell is judged both ways.

@@ -4,17 +4,25 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"flinklab/harness/analysis/diff"
 	"flinklab/harness/judge/verdict"
+	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 )
 
-func inCatalogue(c diff.Change) bool { return c.Kind.InCatalogue() }
-func isUnsettled(c diff.Change) bool { return c.Kind.Unsettled() }
-func isNotShown(c diff.Change) bool  { return c.Kind == diff.NotCompared }
-func isBehaviour(c diff.Change) bool { return c.Fails && !inCatalogue(c) }
-func touchesUser(c diff.Change) bool { return c.Fails && inCatalogue(c) }
+func inCatalogue(c diff.Change) bool   { return c.Kind.InCatalogue() }
+func isUnsettled(c diff.Change) bool   { return c.Kind.Unsettled() }
+func isBehaviour(c diff.Change) bool   { return c.Fails && !inCatalogue(c) && !inFiles(c) }
+func touchesUser(c diff.Change) bool   { return c.Fails && inCatalogue(c) }
+func inFiles(c diff.Change) bool       { return c.Kind.InFiles() }
+func isNotShown(c diff.Change) bool    { return c.Kind == diff.NotCompared }
+func isNotVerified(c diff.Change) bool { return c.Kind == diff.NotVerified }
+
+func isOneSided(c diff.Change) bool {
+	return !c.Fails && !inCatalogue(c) && !isUnsettled(c) && !isNotShown(c) && !inFiles(c) && !isNotVerified(c)
+}
 
 // changeSections puts behaviour first. The changes that fail nothing can be hundreds, and are summarised unless verbose.
 func (r Report) changeSections(verbose bool) []section {
@@ -40,20 +48,35 @@ func (r Report) changeSections(verbose bool) []section {
 			return entry{Tag: string(first.Kind), Title: title, Summary: some(distinct(group, name), false), Quote: first.Detail, Count: len(group)}
 		})
 	}
-	oneSided := only(r.Changes, func(c diff.Change) bool { return !c.Fails && !inCatalogue(c) && !isUnsettled(c) && !isNotShown(c) })
+	key := func(c diff.Change) string { return c.Key }
 	options := only(r.Changes, func(c diff.Change) bool { return !c.Fails && inCatalogue(c) })
+	// Where one side has not learnt its fields, hundreds of defaults are not compared for the same reason.
+	defaults, unsettled := split(only(r.Changes, isUnsettled), func(c diff.Change) bool { return c.Scenario == experiment.HeldDefaults })
+	unverified := each(only(r.Changes, isNotVerified), describe)
+	if n := len(unverified); n > 0 && !verbose && !r.isOfOneSeries() {
+		unverified = []entry{{Tag: string(diff.NotVerified), Title: Plural(n, "option") + ", which -v lists", Count: n}}
+	}
+	edited, whole := split(only(r.Changes, inFiles), func(c diff.Change) bool { return c.Fails || c.Kind == diff.StockChanged })
 	return filled(
 		section{"Changes in behaviour", verdict.Fail, each(only(r.Changes, isBehaviour), describe)},
-		section{"Changes that touch your configuration", verdict.Fail, each(only(r.Changes, touchesUser), describe)},
-		section{"Not compared", verdict.Error, each(only(r.Changes, isUnsettled), describe)},
-		section{"Given alike, but not seen in force on both sides", verdict.Skip, summarise(only(r.Changes, isNotShown), "setting", func(c diff.Change) string { return c.Key })},
-		section{"On one side only", verdict.Skip, summarise(oneSided, "case", func(c diff.Change) string { return cmp.Or(changePlace(c), c.Key) })},
-		section{"Changes in the options", verdict.Skip, summarise(options, "option", func(c diff.Change) string { return c.Key })},
+		section{ifElse(r.Kind == KindDiff, "Changes that touch your configuration", "Changes in the options that fail"), verdict.Fail, each(only(r.Changes, touchesUser), describe)},
+		section{"Changes in the files", ifElse(r.isOfOneSeries(), verdict.Fail, verdict.Skip), append(each(edited, describe), summarise(whole, "file", key)...)},
+		section{"Not compared", verdict.Error, append(each(unsettled, describe), summarise(defaults, "default", key)...)},
+		section{"Not verified, though their code has changed", verdict.Known, unverified},
+		section{"Given alike, but not seen in force on both sides", verdict.Skip, summarise(only(r.Changes, isNotShown), "setting", key)},
+		section{"On one side only", verdict.Skip, summarise(only(r.Changes, isOneSided), "case", func(c diff.Change) string {
+			return ifElse(c.Scenario == experiment.HeldDefaults, c.Key, cmp.Or(changePlace(c), c.Key))
+		})},
+		section{"Changes in the options", verdict.Skip, summarise(options, "option", key)},
 	)
 }
 
 func versions(c diff.Change) string {
 	return join(" -> ", slices.Compact([]string{c.From.Flink, c.To.Flink})...)
+}
+
+func markLines(mark, text string) string {
+	return around(mark, strings.ReplaceAll(text, "\n", "\n"+mark), "")
 }
 
 func changePlace(c diff.Change) string {
@@ -74,12 +97,22 @@ func changeEntry(c diff.Change) entry {
 	}
 	before, after := c.Before, c.After
 	switch c.Kind {
-	case diff.NothingCompared:
+	case diff.NothingCompared, diff.NotVerified:
 		return e
-	case diff.OptionAdded:
+	case diff.Undecided:
+		if before+after == "" {
+			return e
+		}
+	case diff.ScriptChanged:
+		e.Quote = join("\n", markLines("- ", before), markLines("+ ", after), c.Detail)
+		return e
+	case diff.OldNameLost:
+		e.Summary = "no longer set by " + before + " in " + c.To.Flink
+		return e
+	case diff.OptionAdded, diff.FileAdded:
 		e.Summary = "new in " + c.To.Flink
 		return e
-	case diff.OptionRemoved:
+	case diff.OptionRemoved, diff.FileLost:
 		e.Summary = "gone in " + c.To.Flink
 		return e
 	case diff.NewRefusal:

@@ -19,7 +19,7 @@ func (r Report) headline() headline {
 	n := countCells(r.cells())
 	var h headline
 	switch r.Kind {
-	case KindDiff:
+	case KindDiff, KindValidate:
 		h = r.withBisection(r.diffHeadline())
 	case KindExplain:
 		h = r.explainHeadline()
@@ -61,20 +61,22 @@ func (r Report) runHeadline(n counts) headline {
 func (r Report) diffHeadline() headline {
 	count := func(match func(diff.Change) bool) int { return len(only(r.Changes, match)) }
 	detail := Plural(count(isBehaviour), "change") + " in behaviour"
-	if n := count(isUnsettled); n > 0 {
-		detail += fmt.Sprintf(", %d not compared", n)
-	}
-	if n := count(inCatalogue); n > 0 {
-		detail += fmt.Sprintf(", %d in the options", n)
-	}
-	if n := count(touchesUser); n > 0 {
+	add := func(n int, what string) { detail += ifElse(n > 0, fmt.Sprintf(", %d %s", n, what), "") }
+	add(count(isUnsettled)+count(isOneSided)+count(isNotShown), "not compared")
+	add(count(isNotVerified), "not verified")
+	add(count(inFiles), "in the files")
+	add(count(inCatalogue), "in the options")
+	if n := count(touchesUser); n > 0 && r.Kind == KindDiff {
 		detail += fmt.Sprintf(" (%d in your configuration)", n)
 	}
-	switch r.ExitCode() {
-	case ExitFailed:
+	detail += around("; ", optionsCompared(r.Coverage), "")
+	switch code := r.ExitCode(); {
+	case code == ExitFailed:
 		return headline{verdict.Fail, "Different", detail}
-	case ExitUndecided:
+	case code == ExitUndecided:
 		return headline{verdict.Error, "Undecided", detail}
+	case count(isOneSided)+count(isNotShown)+count(isNotVerified)+count(inFiles) > 0:
+		return headline{verdict.Observed, "Same behaviour where compared", detail}
 	default:
 		return headline{verdict.Pass, "No difference", detail}
 	}

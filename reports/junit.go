@@ -86,7 +86,7 @@ func (t *junitTotals) add(c junitCase) {
 
 func (v view) junitCases() []junitCase {
 	var cases []junitCase
-	if v.Kind == KindDiff {
+	if v.Kind.comparesFlinks() {
 		cases = v.changeCases()
 	} else {
 		for i := range v.Runs {

@@ -24,14 +24,18 @@ type Kind string
 
 // The kinds of report.
 const (
-	KindRun     Kind = "run"
-	KindDiff    Kind = "diff"
-	KindExplain Kind = "explain"
-	KindSurvey  Kind = "survey"
-	KindCheck   Kind = "check"
-	KindInspect Kind = "inspect"
-	KindUpgrade Kind = "upgrade"
+	KindRun      Kind = "run"
+	KindDiff     Kind = "diff"
+	KindExplain  Kind = "explain"
+	KindSurvey   Kind = "survey"
+	KindCheck    Kind = "check"
+	KindInspect  Kind = "inspect"
+	KindUpgrade  Kind = "upgrade"
+	KindValidate Kind = "validate"
 )
+
+// comparesFlinks reports whether the changes between two sides are the answer.
+func (k Kind) comparesFlinks() bool { return k == KindDiff || k == KindValidate }
 
 // failsOnProblems reports whether the findings are the answer, so that a problem among them fails the command.
 func (k Kind) failsOnProblems() bool { return k == KindCheck || k == KindInspect || k == KindUpgrade }
@@ -54,6 +58,7 @@ type Report struct {
 	Survey      *verdict.Survey   `json:"survey,omitempty"`
 	Jobs        []Job             `json:"jobs,omitempty"`
 	NotRead     []project.Unread  `json:"not_read,omitempty"`
+	Validation  *Validation       `json:"validation,omitempty"`
 	*Bisection
 }
 
@@ -94,14 +99,18 @@ func Render(w io.Writer, format string, r Report, style Style) error {
 	if i < 0 {
 		return fmt.Errorf("unknown format %q: choose one of %s", format, strings.Join(Formats, ", "))
 	}
+	return formats[i].write(w, r, style)
+}
+
+func (f format) write(w io.Writer, r Report, style Style) error {
 	out := bufio.NewWriter(w)
-	if err := formats[i].render(out, r, style); err != nil {
+	if err := f.render(out, r, style); err != nil {
 		return err
 	}
 	return out.Flush()
 }
 
-// WriteAll writes report.html, report.json, junit.xml and summary.md into dir, each whole or not at all.
+// WriteAll writes report.html, report.json, junit.xml and summary.md into dir, and vote.txt for a validation, each whole or not at all.
 // The paths in them are relative to dir.
 func WriteAll(dir string, r Report) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
@@ -109,25 +118,25 @@ func WriteAll(dir string, r Report) error {
 	}
 	r = r.movedTo(dir)
 	var failures []error
-	for _, f := range formats {
+	for _, f := range append(slices.Clip(formats), format{"vote", ifElse(r.Validation != nil, "vote.txt", ""), renderVote}) {
 		if f.file == "" {
 			continue
 		}
 		name := filepath.Join(dir, f.file)
-		if err := writeFile(name, f.name, r); err != nil {
+		if err := writeFile(name, f, r); err != nil {
 			failures = append(failures, fmt.Errorf("write %s: %w", name, err))
 		}
 	}
 	return errors.Join(failures...)
 }
 
-func writeFile(name, format string, r Report) error {
+func writeFile(name string, f format, r Report) error {
 	file, err := renameio.NewPendingFile(name, renameio.WithTempDir(filepath.Dir(name)), renameio.WithPermissions(0o644))
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Cleanup() }()
-	if err := Render(file, format, r, Style{}); err != nil {
+	if err := f.write(file, r, Style{}); err != nil {
 		return err
 	}
 	return file.CloseAtomicallyReplace()
@@ -146,7 +155,7 @@ func (r Report) ExitCode() int {
 	switch {
 	case r.Kind.failsOnProblems():
 		failed = slices.ContainsFunc(r.Findings, verdict.Finding.Fails)
-	case r.Kind == KindDiff:
+	case r.Kind.comparesFlinks():
 		failed = slices.ContainsFunc(r.Changes, func(c diff.Change) bool { return c.Fails })
 		undecided = slices.ContainsFunc(r.Changes, func(c diff.Change) bool { return c.Kind.Unsettled() })
 	default:

@@ -61,7 +61,7 @@ func filled(sections ...section) []section {
 func (r Report) outcomeSections(verbose bool) []section {
 	// For a user's own submission, why it is incomplete is a caveat.
 	incomplete := section{"Incomplete", verdict.Error, each(ifElse(r.Kind.isUsersOwn(), nil, r.Incomplete), titled)}
-	if r.Kind == KindDiff || r.Kind == KindInspect {
+	if r.Kind.comparesFlinks() || r.Kind == KindInspect {
 		return append(r.bisectionSections(), filled(incomplete)...)
 	}
 	cells := r.cells()

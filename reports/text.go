@@ -33,6 +33,12 @@ func renderText(w *bufio.Writer, r Report, style Style) error {
 	if v.Root != "" {
 		p.line("Evidence: " + p.paint(plain, v.Root))
 	}
+	if r.Validation != nil {
+		p.gap()
+		p.line(p.paint(bold, "For the vote, as in vote.txt:"))
+		p.gap()
+		return renderVote(w, r, style)
+	}
 	return nil
 }
 

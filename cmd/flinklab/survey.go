@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,9 +11,6 @@ import (
 	"flinklab/harness/flow/suite"
 	"flinklab/harness/run/lab"
 )
-
-// surveyTimeout is short, as finding the option that hangs a pool takes many runs.
-const surveyTimeout = time.Minute
 
 type surveyFlags struct {
 	labFlags
@@ -36,7 +32,7 @@ func surveyCommand() *cobra.Command {
 	f.addFlink(c)
 	f.addMode(c, "survey this mode (default standalone and yarn-application)")
 	f.addRunning(c)
-	f.Timeout, c.Flag("timeout").DefValue = surveyTimeout, surveyTimeout.String()
+	f.Timeout, c.Flag("timeout").DefValue = suite.SurveyTimeout, suite.SurveyTimeout.String()
 	f.output.add(c)
 	return c
 }

@@ -20,7 +20,10 @@ func (c *comparison) catalogues(options Options) []Change {
 		}
 		return []Change{{Kind: kind, Key: "the options", Detail: "an option catalogue was not saved", From: from, To: to}}
 	}
-	var changes []Change
+	changes := lostUses(before, after)
+	for i := range changes {
+		changes[i].From, changes[i].To = from, to
+	}
 	for _, change := range OptionChanges(before, after) {
 		change.From, change.To = from, to
 		change.Fails = slices.ContainsFunc(options.UserKeys, func(key string) bool { return touches(change, key, before, after) })
@@ -74,6 +77,30 @@ func OptionChanges(before, after *setting.Catalogue) []Change {
 		}
 	}
 	return slices.Concat(removed, renamed, defaults, added)
+}
+
+// lostUses lists the options that a release still has, and no longer uses.
+func lostUses(before, after *setting.Catalogue) (changes []Change) {
+	for _, key := range CurrentKeys(before) {
+		old, _ := before.Lookup(key)
+		if option, _ := after.Lookup(key); orZero(old.Used) && option.IsUnused() {
+			changes = append(changes, Change{Kind: UseLost, Fails: true, Key: key, Before: "used", After: "unused", Detail: "no class or script of the release uses it any more"})
+		}
+	}
+	return changes
+}
+
+// lostNames lists the options that are no longer set by some of their old names.
+func lostNames(before, after *setting.Catalogue) (changes []Change) {
+	for _, key := range CurrentKeys(before) {
+		old, _ := before.Lookup(key)
+		option, kept := after.Lookup(key)
+		lost, _ := differing(slices.Concat(old.Old, old.Fallbacks), slices.Concat([]string{option.Key}, option.Old, option.Fallbacks))
+		if kept && len(lost) > 0 {
+			changes = append(changes, Change{Kind: OldNameLost, Key: key, Before: strings.Join(lost, ", ")})
+		}
+	}
+	return changes
 }
 
 // names lists every key that a release takes, old ones too: a user's file may hold any of them.

@@ -2,6 +2,8 @@
 package diff
 
 import (
+	"slices"
+
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/setting"
 )
@@ -16,16 +18,21 @@ const (
 	NewRefusal    Kind = "new-refusal"    // "accepted", and Flink's message
 	RefusalGone   Kind = "refusal-gone"   // Flink's message, and "accepted"
 	OrderChanged  Kind = "order-changed"  // a survey's orders
+	// NotInForce is an option that was held or measured, and no longer is: the value that was given and the one that is held, or else the grades.
+	NotInForce   Kind = "not-in-force"
+	NoLongerRead Kind = "no-longer-read" // "read" and "not read"
+	UseLost      Kind = "use-lost"       // "used" and "unused", by the release's classes and scripts
 )
 
 // Gaps in the comparison. Before and After hold a value, an outcome or nothing.
 const (
 	Lost            Kind = "lost"      // missing from the second side
-	Undecided       Kind = "undecided" // an error or inconclusive on either side
+	Undecided       Kind = "undecided" // an error or inconclusive on either side, or one did not look as closely
 	NothingCompared Kind = "nothing-compared"
 	Skipped         Kind = "skipped"      // on one side, with a reason
 	NotCompared     Kind = "not-compared" // a user's setting that is given alike, and that the runs do not both show
 	NewCell         Kind = "new-cell"
+	NotVerified     Kind = "not-verified" // the code that uses an option has changed, and no run showed what it does
 )
 
 // Changes in the option catalogue.
@@ -34,11 +41,25 @@ const (
 	OptionRemoved  Kind = "option-removed"
 	OptionRenamed  Kind = "option-renamed" // the key, and all its successors with commas between them
 	DefaultChanged Kind = "default-changed"
+	OldNameLost    Kind = "old-name-lost" // the names, and nothing
 )
+
+// Changes in a release's files.
+const (
+	StockChanged  Kind = "stock-changed"  // the values in the release's own configuration file
+	ScriptChanged Kind = "script-changed" // the lines that only one side has
+	FileAdded     Kind = "file-added"     // the path of a script, or that of a jar without its version
+	FileLost      Kind = "file-lost"
+)
+
+// InFiles reports whether the change was read from the releases' files, and not observed.
+func (k Kind) InFiles() bool {
+	return slices.Contains([]Kind{StockChanged, ScriptChanged, FileAdded, FileLost}, k)
+}
 
 // InCatalogue reports whether the change was read from the catalogues, and not observed.
 func (k Kind) InCatalogue() bool {
-	return k == OptionAdded || k == OptionRemoved || k == OptionRenamed || k == DefaultChanged
+	return slices.Contains([]Kind{OptionAdded, OptionRemoved, OptionRenamed, DefaultChanged, OldNameLost}, k)
 }
 
 // Unsettled reports whether the change is a gap that may hide a difference.

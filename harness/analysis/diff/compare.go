@@ -24,10 +24,16 @@ type Options struct {
 // Compare lists what differs, with behaviour before the catalogues.
 // Of two surveys it compares the orders, and not the runs that found them.
 func Compare(before, after Side, options Options) []Change {
+	changes, _ := CompareAndCount(before, after, options)
+	return changes
+}
+
+// CompareAndCount also gives the options that were compared.
+func CompareAndCount(before, after Side, options Options) ([]Change, Compared) {
 	var behaviour, catalogue []Change
-	var compared bool
+	compared, keys := false, Compared{}
 	for _, p := range pairFlinks(before.flinks(), after.flinks()) {
-		c := &comparison{before: orZero(p.before), after: orZero(p.after)}
+		c := &comparison{before: orZero(p.before), after: orZero(p.after), keys: keys}
 		if before.Survey == nil || after.Survey == nil {
 			c.runs()
 		}
@@ -41,7 +47,7 @@ func Compare(before, after Side, options Options) []Change {
 	if !compared {
 		behaviour = append(behaviour, Change{Kind: NothingCompared, Detail: "no cell was decided on both sides"})
 	}
-	return append(behaviour, catalogue...)
+	return append(behaviour, catalogue...), keys
 }
 
 // flink is what one side holds about one Flink.
@@ -102,6 +108,7 @@ type comparison struct {
 	before, after flink
 	changes       []Change
 	compared      bool // some cell was decided on both sides
+	keys          Compared
 }
 
 func (c *comparison) add(kind Kind, change Change) {
@@ -137,6 +144,11 @@ func (c *comparison) bothDecided(before, after state, change Change) bool {
 		c.add(Skipped, change)
 	}
 	return false
+}
+
+// fell reports whether an option was in force, and is now only known to have been read.
+func fell(before, after verdict.Grade) bool {
+	return after == verdict.Read && (before == verdict.Held || before == verdict.Measured)
 }
 
 // weaker is the grade that a claim about both sides can have.

@@ -127,15 +127,20 @@ func (c *comparison) setting(p pair[verdict.Setting], change Change) {
 	change.Grade = weaker(b.Grade, a.Grade)
 	// A split or unread setting has no one value to compare.
 	hasValue := func(s verdict.Setting) bool { return s.Winner != setting.Split && s.Winner != setting.Unread }
+	// One side may have the default in force, and the other only the option's own.
+	unlikeDefaults := b.Grade != a.Grade && b.Winner == setting.Default && a.Winner == setting.Default && (b.Grade == verdict.Held || a.Grade == verdict.Held)
+	c.keys.Add(a.Key, change.Grade)
 	switch {
-	case b.Grade != a.Grade && b.Winner == setting.Default && a.Winner == setting.Default && (b.Grade == verdict.Held || a.Grade == verdict.Held):
-		// One side has the default in force, and the other only the option's own.
-	case hasValue(b) && hasValue(a) && !c.sameValue(b, a):
+	case !unlikeDefaults && hasValue(b) && hasValue(a) && !c.sameValue(b, a):
 		change.Before, change.After, change.Unit = b.Observed, a.Observed, cmp.Or(a.Unit, b.Unit)
 		c.add(ValueChanged, change)
 	case b.Winner != a.Winner:
 		change.Before, change.After = string(b.Winner), string(a.Winner)
 		c.add(WinnerChanged, change)
+	case fell(b.Grade, a.Grade):
+		c.gradeFell(change, a.Key, b.Grade)
+	case unlikeDefaults && b.Grade == verdict.Read:
+		c.gradeRose(change, b.Key)
 	case b.Grade == a.Grade && partValues(b) != partValues(a):
 		change.Before, change.After = cmp.Or(partValues(b), b.Observed), cmp.Or(partValues(a), a.Observed)
 		change.Detail = "its operators or processes got other values"

@@ -27,9 +27,17 @@ func (c *comparison) surveys() {
 		}
 		gap := change
 		gap.Detail = cmp.Or(a.Detail, b.Detail)
-		if c.bothDecided(rowState(p.before), rowState(p.after), gap) && change.Before != change.After {
-			change.Grade = cmp.Or(weaker(b.Grade, a.Grade), verdict.Read)
+		if !c.bothDecided(rowState(p.before), rowState(p.after), gap) {
+			continue
+		}
+		change.Grade = cmp.Or(weaker(b.Grade, a.Grade), verdict.Read)
+		if a.Status != verdict.SurveyUnread {
+			c.keys.Add(a.Key, change.Grade)
+		}
+		if change.Before != change.After {
 			c.add(OrderChanged, change)
+		} else if fell(b.Grade, a.Grade) {
+			c.gradeFell(change, a.Key, b.Grade)
 		}
 	}
 }

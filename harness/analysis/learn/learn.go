@@ -27,6 +27,8 @@ var Mode = experiment.Standalone.SessionMode().Mode
 // Result is what one run showed: its fields, or why it has none.
 type Result struct {
 	Lines []Line
+	// Trace is also there after a failure, as far as it goes. It is nil if it cannot be read.
+	Trace *witness.Trace
 	// Failure is Flink's message, or what the harness saw. Refused means that Flink gave up by its own decision.
 	Failure string
 	Refused bool
@@ -180,6 +182,10 @@ func (l *learning) settle() {
 	found, followers := map[*option][]candidate{}, map[pool]map[place]int{}
 	for _, o := range l.options {
 		if o.settled || len(o.seen) < 2 {
+			continue
+		}
+		if learnt, settled := o.confirm(); settled {
+			l.finish(o, learnt)
 			continue
 		}
 		found[o] = o.candidates(o.seen)

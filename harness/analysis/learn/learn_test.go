@@ -25,6 +25,8 @@ type pretended struct {
 	list func(value func(key string) string) string
 	fail func(value func(key string) string) Result
 	runs int
+	// carried is what was learnt of another build.
+	carried map[string]evidence.Learnt
 }
 
 func (p *pretended) add(key string, kind setting.Type, byDefault string, choices ...string) {
@@ -38,6 +40,7 @@ func (p *pretended) learn(t *testing.T) (map[string]evidence.Learnt, error) {
 	for _, option := range catalogue.Options {
 		trial, canLearn := NewTrial(option)
 		require.True(t, canLearn, option.Key)
+		trial.Carried = p.carried[option.Key].Witnesses
 		trials = append(trials, trial)
 	}
 	run := func(_ context.Context, setups []experiment.Setup) (results []Result, _ error) {

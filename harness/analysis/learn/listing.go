@@ -10,6 +10,7 @@ import (
 
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/witness"
+	"flinklab/harness/model/setting"
 )
 
 // Line is one value of one field, as a process listed it.
@@ -81,6 +82,27 @@ func PlanLines(plan string) []Line {
 		visit(node.Get("type").String(), node)
 	}
 	return lines
+}
+
+// Holdings lists the values that an option's witnesses have in a test job's listing.
+func Holdings(lines []Line, learnt evidence.Learnt) (all []witness.Holding) {
+	for _, w := range learnt.Witnesses {
+		for _, line := range lines {
+			if line.Field == w.Field && witness.RoleOf(line.Process) == w.Role {
+				all = append(all, witness.Holding{Process: line.Process, Field: strings.TrimSpace(witness.FieldName(w.Field) + " " + w.Member), Value: line.standsFor(learnt.Type, w)})
+			}
+		}
+	}
+	return all
+}
+
+// standsFor is the option's value that a witness has, or else the field's own, such as UNDEFINED.
+func (l Line) standsFor(kind setting.Type, w evidence.Witness) string {
+	l = l.asSwitch(w.Member)
+	if value, known := witness.Decode(kind, w, l.Kind, l.Value); known {
+		return value
+	}
+	return l.Value
 }
 
 // Keep makes evidence of the lines that are about some options' witnesses. Known gives an option's texts that may be

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"flinklab/harness/analysis/harmless"
+	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/setting"
 )
@@ -23,6 +24,8 @@ type Trial struct {
 	Scene *Scene
 	// Choices is set for an option that has only a few values.
 	Choices []string
+	// Carried are its witnesses in another build. They only need to be confirmed.
+	Carried []evidence.Witness
 
 	// A number is one of count steps from first on, in unit. A text is the template with a word of its own.
 	first, step float64
@@ -64,16 +67,21 @@ var ranges = []struct {
 
 // NewTrial plans how an option is learnt. It reports false for one that cannot be.
 func NewTrial(option setting.Option) (Trial, bool) {
-	t := Trial{Key: option.Key, Type: option.Type, Scene: sceneFor(option)}
-	if harmless.WhyNot(option) != "" || untried.MatchString(option.Key) || option.Program != "" || option.Type == setting.Map {
-		return t, false
+	if harmless.WhyNot(option) != "" || untried.MatchString(option.Key) || option.Program != "" {
+		return Trial{Key: option.Key, Type: option.Type, Scene: sceneFor(option)}, false
 	}
+	return AnyTrial(option)
+}
+
+// AnyTrial makes up markers also for an option that no scene of the learning can take. It reports false if its type has none.
+func AnyTrial(option setting.Option) (Trial, bool) {
+	t := Trial{Key: option.Key, Type: option.Type, Scene: sceneFor(option)}
 	usual, _ := harmless.ByAnyName(with(t.Scene.Fixed, brief), option)
 	if option.Default != nil {
 		usual = cmp.Or(usual, *option.Default)
 	}
 	switch few, hasFew := harmless.ByAnyName(choices, option); {
-	case option.List:
+	case option.List || option.Type == setting.Map:
 		return t, false
 	case hasFew:
 		t.Type, t.Choices = setting.Enum, few

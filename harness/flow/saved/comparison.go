@@ -73,10 +73,13 @@ func (c Comparison) Report(root string) (reports.Report, error) {
 		report.Runs = append(report.Runs, side.Runs...)
 		report.Seconds, report.Started = report.Seconds+side.Seconds, side.Started
 	}
-	report.Changes = diff.Compare(sides[0], sides[1], diff.Options{UserKeys: c.Keys})
+	var compared diff.Compared
+	report.Changes, compared = diff.CompareAndCount(sides[0], sides[1], diff.Options{UserKeys: c.Keys})
 	explained := c.Conf
 	if len(report.Runs) > 0 && explain.IsIn(evidence.Folder(c.Sides[0])) && explain.IsIn(evidence.Folder(c.Sides[1])) {
 		explained, report.Changes = c.Sides[:], slices.DeleteFunc(report.Changes, func(change diff.Change) bool { return !change.Kind.InCatalogue() })
+	} else if last := len(report.Artefacts) - 1; last >= 0 {
+		report.Coverage = compared.Coverage(report.Artefacts[last].Catalogue)
 	}
 	inForce, err := c.inForce(explained, report.Root)
 	report.Changes = append(inForce, report.Changes...)

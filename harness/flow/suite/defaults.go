@@ -12,21 +12,23 @@ import (
 )
 
 // heldDefaults gives a case for each scene, which sets no option under test and watches all that have witnesses.
-// Unless all are to be learnt, those are the ones that the cache has.
+// Unless all are to be learnt, those are the ones that the cache has, or the nearest shipped release.
 func (s Selection) heldDefaults(ctx context.Context, l *lab.Lab) (cases []experiment.Case, err error) {
 	k, err := l.Open(ctx, s.Flinks[0])
 	if err != nil {
 		return nil, err
 	}
 	keys := learn.Unmeasured(k.Catalogue)
-	learnt, lacking := l.Recall(k, keys)
-	switch {
-	case s.LearnAll:
-		if learnt, err = l.Learn(ctx, k, keys); err != nil {
-			return nil, err
+	if _, lacking := l.Recall(k, keys); !s.LearnAll {
+		for _, trial := range lacking {
+			if len(trial.Carried) == 0 {
+				keys = slices.DeleteFunc(keys, func(key string) bool { return key == trial.Key })
+			}
 		}
-	case len(lacking) > 0:
-		l.Note(fmt.Sprintf("The defaults in force of %d options of Flink %s are not compared, as their fields are not learnt yet; --learn does that.", len(lacking), k.Flink.Label))
+	}
+	learnt, err := l.Learn(ctx, k, keys)
+	if err != nil {
+		return nil, err
 	}
 	for _, scene := range learn.Scenes {
 		c := experiment.Case{

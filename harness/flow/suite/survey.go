@@ -3,6 +3,7 @@ package suite
 import (
 	"context"
 	"slices"
+	"time"
 
 	"flinklab/harness/analysis/survey"
 	"flinklab/harness/badinput"
@@ -10,6 +11,9 @@ import (
 	"flinklab/harness/run/lab"
 	"flinklab/harness/run/platforms"
 )
+
+// SurveyTimeout is short, as finding the option that hangs a pool takes many runs.
+const SurveyTimeout = time.Minute
 
 // PlanSurvey plans the survey of some keys, or of all, for each Flink and mode. With stock, nothing is tuned.
 func PlanSurvey(ctx context.Context, l *lab.Lab, flinks []string, modes []experiment.Mode, keys []string, stock bool) (plan survey.Plan, err error) {

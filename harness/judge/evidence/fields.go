@@ -25,6 +25,15 @@ type Learnt struct {
 	Witnesses []Witness `json:"witnesses,omitempty"`
 	// Broke is Flink's message, if the job did not run with a marker value.
 	Broke string `json:"broke,omitempty"`
+	// Strayed is set where a field that follows the option in another build is still there, and does not.
+	Strayed *Stray `json:"strayed,omitempty"`
+}
+
+// Stray is a field that held another value than its option was given. Both are in canonical spelling.
+type Stray struct {
+	Field string `json:"field"`
+	Given string `json:"given"`
+	Held  string `json:"held"`
 }
 
 // Witness is one field, in one kind of process.

@@ -55,7 +55,7 @@ type Results struct {
 type Artefact struct {
 	evidence.Artefact
 	Catalogue *setting.Catalogue `json:"-"` // nil when the saved one is missing
-	// Learnt has the witnesses that the run's snapshots were taken for, by the options' keys.
+	// Learnt has the witnesses that the run's snapshots were taken for, and the options that were tried and have none, by their keys.
 	Learnt map[string]evidence.Learnt `json:"-"`
 }
 

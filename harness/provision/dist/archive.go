@@ -26,13 +26,13 @@ func (a archive) get(ctx context.Context, s Store) (Flink, error) {
 	if err != nil {
 		return Flink{}, fmt.Errorf("cannot use %s: %w", file, err)
 	}
-	entry, err := s.ensure(ctx, job{kind: archiveKind, key: sum, what: file, build: func(dir string) (string, error) {
+	entry, err := s.ensure(ctx, job{kind: archiveKind, key: sum.hex, what: file, build: func(dir string) (string, error) {
 		about, err := installArchive(ctx, file, dir)
 		if err != nil {
 			return "", err
 		}
 		after, err := hashFile(ctx, file, sha512.New())
-		if err == nil && after != sum {
+		if err == nil && after != sum.hex {
 			err = errors.New("it changed while it was being unpacked: try again")
 		}
 		return about, err
@@ -40,15 +40,21 @@ func (a archive) get(ctx context.Context, s Store) (Flink, error) {
 	if err != nil {
 		return Flink{}, err
 	}
-	return s.describe(entry, file)
+	return s.describeArchive(entry, file, sum)
+}
+
+func (s Store) describeArchive(entry cache.Entry, source string, sum checksum) (Flink, error) {
+	flink, err := s.describe(entry, source)
+	flink.SHA512, flink.CheckedAgainst = sum.hex, sum.origin
+	return flink, err
 }
 
 // checkedSum returns the archive's SHA-512, checked against the one given or the one beside it, if any.
-func (a archive) checkedSum(ctx context.Context, s Store) (string, error) {
+func (a archive) checkedSum(ctx context.Context, s Store) (checksum, error) {
 	file := string(a)
 	expected, err := a.expectedSum(s)
 	if err != nil {
-		return "", err
+		return checksum{}, err
 	}
 	sum, err := s.hashOnce("archive", []string{file}, func() (string, error) {
 		if info, err := os.Stat(file); err == nil && info.Size() > maxBytes {
@@ -57,12 +63,12 @@ func (a archive) checkedSum(ctx context.Context, s Store) (string, error) {
 		return hashFile(ctx, file, sha512.New())
 	})
 	if err != nil {
-		return "", asBadInput(ctx, "it cannot be read", err)
+		return checksum{}, asBadInput(ctx, "it cannot be read", err)
 	}
 	if expected.hex != "" {
-		return sum, expected.check(sum)
+		return expected, expected.check(sum)
 	}
-	return sum, nil
+	return checksum{hex: sum}, nil
 }
 
 func (a archive) expectedSum(s Store) (checksum, error) {

@@ -37,6 +37,8 @@ type Flink struct {
 	Source  string          // where it came from, for people; never holds credentials
 	SHA256  string          // of the archive that the user named, else Digest
 	Image   string          // the engine's id for the image that it came from, if the engine has that
+	// SHA512 is that of its archive, if it came as one. CheckedAgainst says where the same was stated, if anywhere.
+	SHA512, CheckedAgainst string
 }
 
 // notInput takes the mark of bad input off an error, for files that the user did not supply.

@@ -64,7 +64,7 @@ func (r remote) get(ctx context.Context, s Store) (Flink, error) {
 	if last, _ := s.Cache.Recall(r.subject()); last != expected.hex {
 		s.Cache.Remember(r.subject(), expected.hex)
 	}
-	return s.describe(entry, name)
+	return s.describeArchive(entry, name, expected)
 }
 
 func (r remote) subject() string { return "checksum of " + r.url.String() }

@@ -62,7 +62,10 @@ func TestAURLIsDownloadedOnceAndKeepsItsSecrets(t *testing.T) {
 	assert.Equal(t, address, flink.Source)
 	assert.NotContains(t, fmt.Sprint(readFiles(t, s.Cache.Dir())), "secret")
 
+	assert.Equal(t, address+".sha512", flink.CheckedAgainst)
+
 	server.Close()
+	flink.CheckedAgainst = "the earlier download"
 	assert.Equal(t, flink, mustGet(t, offline(s), spec))
 	assert.Equal(t, flink, mustGet(t, s, spec))
 	_, err := newStore(t).Flink(t.Context(), spec)
@@ -80,7 +83,7 @@ func TestANewBuildAtTheSameURL(t *testing.T) {
 	first := mustGet(t, s, address)
 	content["opt/extra.jar"] = "newer"
 	tarball.Store(tarballOf(t, content))
-	assert.Equal(t, first, mustGet(t, offline(s), address))
+	assert.Equal(t, first.SHA512, mustGet(t, offline(s), address).SHA512)
 	assert.NotEqual(t, first.Label, mustGet(t, s, address).Label)
 }
 

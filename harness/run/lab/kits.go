@@ -107,6 +107,13 @@ func (l *Lab) equip(ctx context.Context, k *kit.Kit, cases []experiment.Case) er
 	if len(used) == 0 {
 		return nil
 	}
+	if err := l.equipPlatforms(ctx, k, used); err != nil || l.options.Stock || len(uses) == 0 {
+		return err
+	}
+	return l.workshop.AddArchives(ctx, k, uses)
+}
+
+func (l *Lab) equipPlatforms(ctx context.Context, k *kit.Kit, used []cluster.Platform) error {
 	if err := l.workshop.Equip(ctx, k); err != nil {
 		return err
 	}
@@ -115,8 +122,5 @@ func (l *Lab) equip(ctx context.Context, k *kit.Kit, cases []experiment.Case) er
 			return err
 		}
 	}
-	if l.options.Stock || len(uses) == 0 {
-		return nil
-	}
-	return l.workshop.AddArchives(ctx, k, uses)
+	return nil
 }

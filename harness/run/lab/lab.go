@@ -47,6 +47,8 @@ type Options struct {
 	NoSecrets bool
 	// NoSnapshots means that no live objects are looked at, and nothing is learnt, so no option is held.
 	NoSnapshots bool
+	// LearnAfresh takes nothing from the witnesses that are shipped.
+	LearnAfresh bool
 	// Intercept wraps each sandbox, so that tests can inject faults.
 	Intercept func(sandbox.Sandbox) sandbox.Sandbox
 }
@@ -78,6 +80,7 @@ type Lab struct {
 	opened map[string]*kit.Kit
 	// Submissions that run side by side take turns to learn witnesses, and to save them.
 	learning, saving sync.Mutex
+	unwitnessed      []unwitnessed
 }
 
 // New prepares a run. Nothing is fetched or written yet.
@@ -121,7 +124,9 @@ func (l *Lab) Run(ctx context.Context, cases []experiment.Case) error {
 	if err := l.begin(cases); err != nil {
 		return err
 	}
-	l.addSnapshots(ctx, clusters)
+	if err := l.addSnapshots(ctx, clusters); err != nil {
+		return err
+	}
 	err = l.execute(ctx, clusters)
 	l.manifest.Seconds, l.manifest.State = time.Since(l.manifest.Started).Round(time.Millisecond).Seconds(), evidence.Finished
 	if ctx.Err() != nil || err != nil {
@@ -158,10 +163,6 @@ func (l *Lab) begin(cases []experiment.Case) error {
 		}
 		l.folder = evidence.Folder(dir)
 	}
-	runtime, err := l.workshop.Runtime()
-	if err != nil {
-		return err
-	}
 	// A kit has only what the latest cases need, so the platforms of earlier ones are carried over.
 	earlier := map[string]evidence.Artefact{}
 	for _, artefact := range l.manifest.Artefacts {
@@ -169,17 +170,17 @@ func (l *Lab) begin(cases []experiment.Case) error {
 	}
 	l.manifest.Artefacts = nil
 	for _, k := range l.kits {
-		jdk := runtime.JDK().Version
-		if slices.ContainsFunc(casesOf(k, cases), func(c experiment.Case) bool { return c.Setup.Deployment.FromImage }) {
-			jdk = "of the image"
+		artefact, err := l.Artefact(k)
+		if err != nil {
+			return err
 		}
-		l.manifest.Artefacts = append(l.manifest.Artefacts, evidence.Artefact{
-			Flink: k.Flink.Label, Version: k.Flink.Version.String(), Source: k.Flink.Source, SHA256: k.Flink.SHA256,
-			Runtime: runtime.Name(), JDK: jdk,
-			Hadoop:     cmp.Or(k.VersionOf("hadoop"), earlier[k.Flink.Label].Hadoop),
-			Kubernetes: cmp.Or(k.VersionOf("kubernetes"), earlier[k.Flink.Label].Kubernetes),
-			Operator:   cmp.Or(k.VersionOf("operator"), earlier[k.Flink.Label].Operator),
-		})
+		if slices.ContainsFunc(casesOf(k, cases), func(c experiment.Case) bool { return c.Setup.Deployment.FromImage }) {
+			artefact.JDK = "of the image"
+		}
+		artefact.Hadoop = cmp.Or(k.VersionOf("hadoop"), earlier[k.Flink.Label].Hadoop)
+		artefact.Kubernetes = cmp.Or(k.VersionOf("kubernetes"), earlier[k.Flink.Label].Kubernetes)
+		artefact.Operator = cmp.Or(k.VersionOf("operator"), earlier[k.Flink.Label].Operator)
+		l.manifest.Artefacts = append(l.manifest.Artefacts, artefact)
 		catalogue, err := os.ReadFile(k.CatalogueFile)
 		if err != nil {
 			return err
@@ -191,6 +192,20 @@ func (l *Lab) begin(cases []experiment.Case) error {
 	l.manifest.Cases, l.manifest.State = append(l.manifest.Cases, cases...), evidence.Running
 	return l.folder.WriteJSON(evidence.ManifestFile, l.secrets.JSON(l.manifest))
 }
+
+// Artefact says what a Flink is, and what it runs on.
+func (l *Lab) Artefact(k *kit.Kit) (evidence.Artefact, error) {
+	runtime, err := l.workshop.Runtime()
+	if err != nil {
+		return evidence.Artefact{}, err
+	}
+	return evidence.Artefact{
+		Flink: k.Flink.Label, Version: k.Flink.Version.String(), Source: k.Flink.Source, SHA256: k.Flink.SHA256, Runtime: runtime.Name(), JDK: runtime.JDK().Version,
+	}, nil
+}
+
+// Jobs is how many sandboxes run side by side.
+func (l *Lab) Jobs() int { return l.options.Jobs }
 
 // Folder is where the evidence goes. It is empty until Run has started a cluster.
 func (l *Lab) Folder() string { return string(l.folder) }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -30,9 +31,11 @@ func learntSubject(k *kit.Kit, key string) string {
 	return fmt.Sprint("witnesses ", learn.Method, " ", k.Flink.Digest, " ", key)
 }
 
-// Recall gives what the cache holds of these options' witnesses, and the trials of those that it lacks.
+// Recall gives what is known of these options' witnesses, and the trials of the others. The cache comes before what is shipped.
+// Another build than a shipped one starts from the nearest: it confirms its witnesses, and does not look again where that had none.
 func (l *Lab) Recall(k *kit.Kit, keys []string) (learnt map[string]evidence.Learnt, lacking []learn.Trial) {
 	learnt = map[string]evidence.Learnt{}
+	nearest := sync.OnceValue(func() learn.Shipped { return learn.Nearest(k.Flink.Version) })
 	for _, key := range keys {
 		option, isOption := k.Catalogue.Lookup(key)
 		trial, canLearn := learn.NewTrial(option)
@@ -42,7 +45,15 @@ func (l *Lab) Recall(k *kit.Kit, keys []string) (learnt map[string]evidence.Lear
 		var one evidence.Learnt
 		if line, found := l.workshop.Store.Cache.Recall(learntSubject(k, key)); found && json.Unmarshal([]byte(line), &one) == nil {
 			learnt[key] = one
-		} else {
+			continue
+		}
+		switch one, isShipped := nearest().For(option, trial); {
+		case !isShipped || l.options.LearnAfresh:
+			lacking = append(lacking, trial)
+		case nearest().Digest == k.Flink.Digest || len(one.Witnesses) == 0:
+			learnt[key] = one
+		default:
+			trial.Carried = one.Witnesses
 			lacking = append(lacking, trial)
 		}
 	}
@@ -54,6 +65,7 @@ func (l *Lab) Learn(ctx context.Context, k *kit.Kit, keys []string) (map[string]
 	l.learning.Lock()
 	defer l.learning.Unlock()
 	learnt, lacking := l.Recall(k, keys)
+	defer l.noteUnwitnessed(k, learnt)
 	if len(lacking) == 0 {
 		return learnt, nil
 	}
@@ -88,13 +100,31 @@ func (l *Lab) Learn(ctx context.Context, k *kit.Kit, keys []string) (map[string]
 	return learnt, err
 }
 
+type unwitnessed struct {
+	kit    *kit.Kit
+	key    string
+	learnt evidence.Learnt
+}
+
+// noteUnwitnessed keeps the options that were tried and have no witness, so that the evidence tells them from those that were not tried.
+func (l *Lab) noteUnwitnessed(k *kit.Kit, learnt map[string]evidence.Learnt) {
+	for key, one := range learnt {
+		if len(one.Witnesses) == 0 {
+			l.unwitnessed = append(l.unwitnessed, unwitnessed{k, key, one})
+		}
+	}
+}
+
 func (l *Lab) sampleAll(ctx context.Context, k *kit.Kit, setups []experiment.Setup) ([]learn.Result, error) {
 	results := make([]learn.Result, len(setups))
 	var group errgroup.Group
 	group.SetLimit(l.options.Jobs)
 	for i, setup := range setups {
-		group.Go(func() (err error) {
-			results[i], err = l.sample(ctx, k, setup)
+		group.Go(func() error {
+			recipe, err := platforms.NewRecipe(k, setup, l.options.Stock)
+			if err == nil {
+				results[i], err = l.sample(ctx, recipe, learningPhase)
+			}
 			return err
 		})
 	}
@@ -102,11 +132,7 @@ func (l *Lab) sampleAll(ctx context.Context, k *kit.Kit, setups []experiment.Set
 }
 
 // sample runs a test job and lists its fields. It keeps no evidence.
-func (l *Lab) sample(ctx context.Context, k *kit.Kit, setup experiment.Setup) (result learn.Result, err error) {
-	recipe, err := platforms.NewRecipe(k, setup, l.options.Stock)
-	if err != nil {
-		return result, err
-	}
+func (l *Lab) sample(ctx context.Context, recipe *cluster.Recipe, phase time.Duration) (result learn.Result, err error) {
 	recipe.KeepSnapshot = func(ctx context.Context, taken cluster.Snapshot, _ cluster.Collector) error {
 		listing, err := taken.AllLines(ctx)
 		if err == nil {
@@ -119,17 +145,22 @@ func (l *Lab) sample(ctx context.Context, k *kit.Kit, setup experiment.Setup) (r
 		return result, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	worker := &cluster.Worker{Limits: cluster.Limits{Phase: min(l.options.Timeout, learningPhase), Heap: mostHeap()}, Secrets: secret.New()}
+	worker := &cluster.Worker{Limits: cluster.Limits{Phase: min(l.options.Timeout, phase), Heap: mostHeap()}, Secrets: secret.New()}
 	defer worker.Close()
 	record, err := worker.Submit(ctx, recipe, evidence.Folder(dir))
+	seen := &witness.Evidence{Folder: evidence.Folder(dir), Record: record}
+	trace, traceErr := seen.Trace()
+	result.Trace = trace
 	switch failure := record.Failure; {
 	case failure != nil:
-		cause, _ := (&witness.Evidence{Folder: evidence.Folder(dir), Record: record}).Cause() // Without one, the failure speaks for itself.
+		cause, _ := seen.Cause() // Without one, the failure speaks for itself.
 		result.Failure, result.Refused = strings.Join(strings.Fields(failure.What+": "+cause.Messages), " "), failure.Refusal && !cause.OfMachine()
 	case record.Idle != "":
 		result.Failure = record.Idle
 	case len(result.Lines) == 0: // One lost snapshot is no reason to give up on every option.
 		result.Failure = cmp.Or(strings.Join(record.Notes, "; "), "no process listed its fields")
+	case traceErr != nil:
+		result.Failure = traceErr.Error()
 	}
 	return result, err
 }

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"flinklab/harness/analysis/learn"
@@ -15,7 +16,7 @@ import (
 
 // addSnapshots has each submission take a snapshot if its fields could decide something. What scenarios need is learnt
 // now, all at once. What a user's job needs is known only when it has run.
-func (l *Lab) addSnapshots(ctx context.Context, clusters []plan.Cluster) {
+func (l *Lab) addSnapshots(ctx context.Context, clusters []plan.Cluster) (err error) {
 	needed := map[*kit.Kit][]string{}
 	for _, on := range clusters {
 		for _, s := range on.Submissions {
@@ -29,7 +30,18 @@ func (l *Lab) addSnapshots(ctx context.Context, clusters []plan.Cluster) {
 	}
 	for _, k := range l.kits {
 		l.LearnOrNote(ctx, k, slices.Compact(slices.Sorted(slices.Values(needed[k]))))
+		tried := map[string]evidence.Learnt{}
+		for _, one := range l.unwitnessed {
+			if one.kit == k {
+				tried[one.key] = one.learnt
+			}
+		}
+		if len(tried) > 0 {
+			err = errors.Join(err, l.saveWitnesses(k, tried))
+		}
 	}
+	l.unwitnessed = nil
+	return err
 }
 
 // LearnOrNote is Learn for a run that can do without: it tells the user of an error, and gives what there is.

@@ -1,0 +1,54 @@
+package diff
+
+import (
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"flinklab/harness/codec/conffile"
+	"flinklab/harness/model/setting"
+)
+
+func artefact(t *testing.T, version, stock string, files map[string]string, options ...setting.Option) Artefact {
+	t.Helper()
+	home := fstest.MapFS{"lib/flink-dist-" + version + ".jar": {Data: []byte(version)}, "conf/config.yaml": {Data: []byte(stock)}}
+	for name, text := range files {
+		home[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	parsed, err := conffile.Parse([]byte(stock), conffile.SyntaxOf("config.yaml"))
+	require.NoError(t, err)
+	return Artefact{Label: version, Version: version, Home: home, Stock: parsed.Entries, Catalogue: setting.NewCatalogue(options)}
+}
+
+func TestArtefacts(t *testing.T) {
+	used, unused := true, false
+	older := artefact(t, "1.20.5", "a: {strategy: region}\nopts: --w --x --y --z\nlost: 1\n",
+		map[string]string{"bin/taskmanager.sh": "# 2025\nOPTS=$TM\nrun\n", "bin/flink": "a\nb\n", "bin/same.sh": "# old\nrun\n", "lib/log4j-api-2.17.1.jar": "", "opt/cep-1.20.5.jar": ""},
+		setting.Option{Key: "x.aliased", Old: []string{"x.old", "x.older"}, Used: &used}, setting.Option{Key: "x.dropped", Used: &used}, setting.Option{Key: "x.dead", Used: &unused})
+	candidate := func(version string) Artefact {
+		return artefact(t, version, "# A comment.\na.strategy: full\nopts: --w --y --z\n",
+			map[string]string{"bin/taskmanager.sh": "# 2026\nOPTS=$JM\nrun\n", "bin/flink": "b\na\n", "bin/same.sh": "# new\n\nrun\n", "lib/log4j-api-2.24.3.jar": "", "opt/s3-1.20.6.jar": ""},
+			setting.Option{Key: "x.aliased", Old: []string{"x.old"}, Used: &used}, setting.Option{Key: "x.dropped", Used: &unused}, setting.Option{Key: "x.dead", Used: &unused})
+	}
+	changes, err := Artefacts(older, candidate("1.20.6"))
+	require.NoError(t, err)
+	assert.Equal(t, []string{
+		"stock-changed a.strategy: region -> full FAILS", "stock-changed opts: --x ->  FAILS", "stock-changed lost: 1 ->  FAILS",
+		"script-changed bin/flink:  ->  FAILS", "script-changed bin/taskmanager.sh: OPTS=$TM -> OPTS=$JM FAILS",
+		"file-lost opt/cep.jar: opt/cep.jar ->  FAILS", "file-added opt/s3.jar:  -> opt/s3.jar",
+		"use-lost x.dropped: used -> unused FAILS", "old-name-lost x.aliased: x.older ->  FAILS",
+	}, brief(changes))
+
+	changes, err = Artefacts(older, candidate("2.0.0"))
+	require.NoError(t, err)
+	require.Len(t, changes, 9)
+	for _, c := range changes {
+		assert.Equal(t, c.Kind == UseLost, c.Fails, "between two series: %s %s", c.Kind, c.Key)
+	}
+
+	changes, err = Artefacts(older, older)
+	require.NoError(t, err)
+	assert.Empty(t, changes)
+}
