@@ -35,7 +35,8 @@ type part struct {
 var parts = []part{
 	{"inspect", (*bench).inspect},
 	{"log", (*bench).largeLog}, {"four", (*bench).fourCases}, {"check", (*bench).check}, {"kubernetes", (*bench).kubernetes},
-	{"containers", (*bench).containers}, {"report", (*bench).report}, {"page", (*bench).page}, {"precedence", (*bench).precedence}, {"snapshots", (*bench).snapshots}, {"learning", (*bench).learning},
+	{"containers", (*bench).containers}, {"report", (*bench).report}, {"page", (*bench).page}, {"precedence", (*bench).precedence}, {"snapshots", (*bench).snapshots},
+	{"faults", (*bench).faults},
 }
 
 // bench is one run of the benchmarks.
@@ -50,6 +51,9 @@ type bench struct {
 	suite string
 	// submission holds the arguments of explain that name a user's submission.
 	submission []string
+	// planted lists the releases that get faults, once for each of the seeds.
+	planted []string
+	seeds   []string
 }
 
 func main() {
@@ -57,31 +61,34 @@ func main() {
 	keep := flag.String("keep", "", "keep the evidence in this `folder`")
 	suite := flag.String("suite", "", "take precedence from the finished run in this `folder`")
 	submission := flag.String("explain", "--conf e2e/testdata/production/conf --script e2e/testdata/production/deploy.sh", "time explain with these `arguments`")
+	planted := flag.String("planted", "1.20.5 2.3.0", "plant faults in these `releases`")
+	seeds := flag.String("seeds", "1 2 3", "draw the faults with each of these `numbers`")
 	flag.Parse()
-	if err := run(*keep, *suite, *submission, flag.Args()); err != nil {
+	b := &bench{dir: *keep, suite: *suite, submission: strings.Fields(*submission), planted: strings.Fields(*planted), seeds: strings.Fields(*seeds)}
+	if err := b.measure(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(dir, suite, submission string, names []string) (err error) {
+func (b *bench) measure(names []string) (err error) {
 	for _, name := range names {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			return errors.New("usage: bench [-keep DIR] [-suite DIR] [-explain ARGS] [PART]..., with the parts inspect, log, four, check, kubernetes, containers, report, page, precedence, snapshots and learning")
+			return errors.New("usage: bench [-keep DIR] [-suite DIR] [-explain ARGS] [-planted RELEASES] [-seeds NUMBERS] [PART]..., with the parts inspect, log, four, check, kubernetes, containers, report, page, precedence, snapshots and faults")
 		}
 	}
-	if dir == "" {
-		dir, err = os.MkdirTemp("", "flinklab-bench-")
+	if b.dir == "" {
+		b.dir, err = os.MkdirTemp("", "flinklab-bench-")
 		if err != nil {
 			return err
 		}
-		defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+		defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	b := &bench{ctx: ctx, fail: fail, dir: dir, binary: filepath.Join(dir, "flinklab"), suite: suite, submission: strings.Fields(submission)}
+	b.ctx, b.fail, b.binary = ctx, fail, filepath.Join(b.dir, "flinklab")
 	if output, err := exec.CommandContext(ctx, "go", "build", "-o", b.binary, "flinklab/cmd/flinklab").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}

@@ -86,6 +86,7 @@ func TestNightly(t *testing.T) {
 	require.Len(t, whole.Runs, 4)
 	assert.Equal(t, verdicts(whole.Runs), verdicts(merged.Runs))
 
+	assert.Contains(t, n.expect(1, "validate", "1.20.4"), "rest.bind-address")
 	assert.Contains(t, n.expect(0, "compare"), "There is no baseline, so nothing was compared")
 	n.expect(0, "accept")
 	assert.Contains(t, strings.ToLower(n.expect(0, "compare")), "no difference")

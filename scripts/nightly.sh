@@ -32,6 +32,8 @@ step_matrix() {
     done
   done
   echo "jobs=[${jobs#,}]"
+  printf -v flink '"%s",' "${flinks[@]}"
+  echo "flinks=[${flink%,}]"
   echo "week=$(date -u +%G-%V)"
 }
 
@@ -40,6 +42,10 @@ step_fetch() { "$flinklab" fetch --flink="$1" --runtime="$runtime"; }
 step_run() {
   "$flinklab" run --flink="$1" --runtime="$runtime" --shard="$2/$shards" --retries=1 \
     --out="$dir/shards/$(name_of "$1")-$2" -- "${suites[@]}"
+}
+
+step_validate() {
+  "$flinklab" validate --quick --runtime="$runtime" --retries=1 --out="$dir/validated/$(name_of "$1")" --format=markdown -- "$1" | tell
 }
 
 # The merged report knows a missing shard by the others of its Flink, so a Flink that lost them all is noticed only here.
@@ -87,6 +93,6 @@ step_accept() {
 [[ $shards =~ ^[1-9][0-9]?$ ]] || refuse "NIGHTLY_SHARDS takes a number from 1 to 99"
 ((${#flinks[@]} && ${#suites[@]})) || refuse "NIGHTLY_FLINKS and NIGHTLY_SUITES must each name something, or be unset"
 case "${1:-} $#" in
-  'matrix 1' | 'fetch 2' | 'run 3' | 'merge 1' | 'compare 1' | 'accept 1') "step_$1" "${@:2}" ;;
-  *) refuse "usage: nightly.sh matrix | fetch FLINK | run FLINK SHARD | merge | compare | accept" ;;
+  'matrix 1' | 'fetch 2' | 'run 3' | 'validate 2' | 'merge 1' | 'compare 1' | 'accept 1') "step_$1" "${@:2}" ;;
+  *) refuse "usage: nightly.sh matrix | fetch FLINK | run FLINK SHARD | validate FLINK | merge | compare | accept" ;;
 esac

@@ -26,6 +26,7 @@ jobs:
     timeout-minutes: 5
     outputs:
       jobs: ${{ steps.matrix.outputs.jobs }}
+      flinks: ${{ steps.matrix.outputs.flinks }}
       week: ${{ steps.matrix.outputs.week }}
     steps:
       - uses: actions/checkout@v5
@@ -77,6 +78,35 @@ jobs:
           path: nightly/shards
           overwrite: true
           retention-days: 7
+
+  validate:
+    needs: plan
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    # A published patch may well differ from the one before it. The summary says how.
+    continue-on-error: true
+    strategy:
+      fail-fast: false
+      matrix:
+        flink: ${{ fromJSON(needs.plan.outputs.flinks) }}
+    env:
+      FLINK: ${{ matrix.flink }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: go install ./cmd/flinklab
+      - run: scripts/nightly.sh validate "$FLINK"
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: validated-${{ strategy.job-index }}
+          path: nightly/validated
+          overwrite: true
+          retention-days: 30
 
   report:
     needs: [plan, shard]

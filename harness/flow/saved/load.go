@@ -15,7 +15,7 @@ import (
 	"flinklab/reports"
 )
 
-// Source is what a report is made from: Runs or a Comparison.
+// Source is what a report is made from: Runs, a Comparison or Validations.
 type Source interface {
 	// Report judges the evidence. Paths in the report are relative to root.
 	Report(root string) (reports.Report, error)
@@ -27,6 +27,11 @@ type Source interface {
 func Open(dirs []string, modes []experiment.Mode) (Source, error) {
 	if first := evidence.Folder(dirs[0]); len(dirs) == 1 && first.Has(evidence.DiffFile) && !first.Has(evidence.ManifestFile) {
 		return openComparison(first, modes)
+	}
+	if found := validationsIn(dirs); len(found) > 0 && len(modes) > 0 {
+		return nil, fmt.Errorf("%s is a validation, whose modes cannot be reported apart", found[0])
+	} else if len(found) > 0 {
+		return found, nil
 	}
 	return Runs{Dirs: dirs, Modes: modes}, nil
 }

@@ -24,6 +24,7 @@ var openings = map[string]*regexp.Regexp{
 	"junit.xml":         regexp.MustCompile(`^<\?xml .*\n<testsuites name="flinklab" `),
 	"summary.md":        regexp.MustCompile(`^(\*\*.*\n\n)*## flinklab \w+: `),
 	"report.html":       regexp.MustCompile(`^<!doctype html>\n(<.*\n)*?<title>flinklab \w+: `),
+	"vote.txt":          regexp.MustCompile(`^flinklab validate: `),
 	evidence.MergedFile: regexp.MustCompile(`^\{\n "format": \d+,\n "parts": \[`),
 	evidence.DiffFile:   regexp.MustCompile(`^\{\n "format": \d+,\n "command": \[\n  "flinklab",`),
 }
