@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,6 +12,9 @@ import (
 type Keys struct {
 	keys       []indexedKey
 	vocabulary map[string]bool
+	// words is the vocabulary as a list, and keysWith has the indexes of the keys with each word.
+	words    []letterSet
+	keysWith map[string][]int
 }
 
 // Key is a spelling to compare with, and the key to offer for it. The two differ for an old name.
@@ -22,6 +26,23 @@ type indexedKey struct {
 	words   []string
 	length  int // in words, before any are joined or left out
 }
+
+// letterSet is a text with a bit for each letter in it, by which most texts can be told apart at once.
+type letterSet struct {
+	text string
+	bits uint64
+}
+
+func letterSetOf(text string) letterSet {
+	set := letterSet{text: text}
+	for _, letter := range text {
+		set.bits |= 1 << (letter % 64)
+	}
+	return set
+}
+
+// lacks counts the letters of another text that this one does not have.
+func (s letterSet) lacks(other letterSet) int { return bits.OnesCount64(other.bits &^ s.bits) }
 
 // What each kind of slip costs. The key with the lowest total is offered.
 const (
@@ -35,14 +56,20 @@ const (
 
 // NewKeys indexes keys.
 func NewKeys(keys []Key) *Keys {
-	k := &Keys{vocabulary: map[string]bool{}}
+	k := &Keys{vocabulary: map[string]bool{}, keysWith: map[string][]int{}}
 	for _, key := range keys {
 		for _, word := range Words(key.Spelling) {
 			k.vocabulary[word] = true
 		}
 	}
-	for _, key := range keys {
+	for word := range k.vocabulary {
+		k.words = append(k.words, letterSetOf(word))
+	}
+	for i, key := range keys {
 		k.keys = append(k.keys, indexedKey{key, lettersOf(key.Spelling), k.significantWords(key.Spelling), len(Words(key.Spelling))})
+		for _, word := range k.keys[i].words {
+			k.keysWith[word] = append(k.keysWith[word], i)
+		}
 	}
 	return k
 }
@@ -54,12 +81,23 @@ func (k *Keys) Nearest(typed string) string {
 	}
 	letters, words := lettersOf(typed), k.significantWords(typed)
 	alike := make([]map[string]int, len(words))
+	sharesWord := make([]bool, len(k.keys))
 	for i, word := range words {
 		alike[i] = k.wordsLike(word)
 	}
+	for _, like := range alike[:min(2, len(alike))] { // A key that has neither of the first two words is too far.
+		for word := range like {
+			for _, at := range k.keysWith[word] {
+				sharesWord[at] = true
+			}
+		}
+	}
 	best, least := "", tooFar
-	for _, key := range k.keys {
-		cost := k.costByWords(words, alike, key)
+	for i := range k.keys {
+		key, cost := &k.keys[i], tooFar
+		if sharesWord[i] {
+			cost = k.costByWords(words, alike, key)
+		}
 		// Without its separators, a key can still be told by its letters.
 		if letters == key.letters {
 			cost = 0
@@ -89,11 +127,11 @@ func lettersOf(key string) string { return strings.Join(Words(key), "") }
 // isTypo reports whether two keys' letters are one slip apart, and too many for that to be chance.
 func isTypo(a, b string) bool {
 	const fewestLetters = 12
-	return len(a) >= fewestLetters && oneSlipApart(a, b)
+	return len(a) >= fewestLetters && len(a) <= len(b)+1 && len(b) <= len(a)+1 && oneSlipApart(a, b)
 }
 
 // costByWords pairs each typed word with one of the key's, and adds up the slips.
-func (k *Keys) costByWords(words []string, alike []map[string]int, key indexedKey) int {
+func (k *Keys) costByWords(words []string, alike []map[string]int, key *indexedKey) int {
 	var taken uint64
 	cost, paired, previous, inOrder := 0, 0, -1, true
 	for i, word := range words {
@@ -146,8 +184,16 @@ func carriesMeaning(words []string, at int) bool {
 // wordsLike gives the words of the vocabulary that this one could stand for, each with its cost.
 func (k *Keys) wordsLike(word string) map[string]int {
 	const shortestStem, longWord = 3, 8
-	like := map[string]int{}
-	for known := range k.vocabulary {
+	like, typed := map[string]int{}, letterSetOf(word)
+	if full := abbreviations[word]; k.vocabulary[full] {
+		like[full] = misspelt
+	}
+	for _, set := range k.words {
+		// The start of a word has no letter of its own, and two slips bring in at most two.
+		if extra, missing := set.lacks(typed), typed.lacks(set); min(extra, missing) > 0 && max(extra, missing) > 2 {
+			continue
+		}
+		known := set.text
 		shorter, longer := word, known
 		if len(shorter) > len(longer) {
 			shorter, longer = longer, shorter
@@ -155,8 +201,7 @@ func (k *Keys) wordsLike(word string) map[string]int {
 		switch {
 		case known == word:
 			like[known] = 0
-		case abbreviations[word] == known,
-			len(shorter) >= shortestStem && strings.HasPrefix(longer, shorter),
+		case len(shorter) >= shortestStem && strings.HasPrefix(longer, shorter),
 			len(longer) >= shortestStem && oneSlipApart(word, known):
 			like[known] = misspelt
 		case len(shorter) >= longWord && len(longer)-len(shorter) <= 2 && !k.vocabulary[word] && distance(word, known) <= 2:
