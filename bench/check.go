@@ -1,7 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"path/filepath"
+	"strings"
 )
 
 const (
@@ -22,5 +24,14 @@ func (b *bench) check() error {
 		args := []string{"--runtime", runtime, "--conf", dir, "--script", filepath.Join(dir, "submit.sh")}
 		b.row(work, "1 s, and a quarter of `explain`", "%.2f s, against %.1f s for `explain`", b.warm("check", args...), b.warm("explain", args...))
 	})
+	onUnknownKeys := func(count int) float64 {
+		var conf strings.Builder
+		for i := range count {
+			fmt.Fprintf(&conf, "acme.module%d.setting%d: value-%d\n", i%100, i, i)
+		}
+		return b.warm("check", "--runtime", "local", "--conf", b.write(map[string]string{"config.yaml": cleanConf + conf.String()}))
+	}
+	few, many := onUnknownKeys(100), onUnknownKeys(10_000)
+	b.row("`check` on 10,000 unknown keys", "at most 5 times as long as on 100", "%.2f s, %.1f times", many, many/few)
 	return nil
 }

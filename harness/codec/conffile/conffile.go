@@ -116,9 +116,15 @@ var lineBreak = regexp.MustCompile("\r\n|\r|\n")
 func linesOf(text string) []span {
 	var lines []span
 	start := 0
-	for _, at := range lineBreak.FindAllStringIndex(text, -1) {
-		lines = append(lines, span{start, at[0]})
-		start = at[1]
+	for at := 0; at < len(text); at++ {
+		if text[at] != '\r' && text[at] != '\n' {
+			continue
+		}
+		lines = append(lines, span{start, at})
+		if strings.HasPrefix(text[at:], "\r\n") {
+			at++
+		}
+		start = at + 1
 	}
 	return append(lines, span{start, len(text)})
 }
