@@ -70,7 +70,8 @@ func Read(files []*workload.File, call Call, open Opener) (Project, error) {
 	if err != nil {
 		return Project{}, errors.New(withoutValues(err))
 	}
-	if env = env.Merge(fromFiles); call.Profiles == nil {
+	env = env.Merge(fromFiles)
+	if r.env = env; call.Profiles == nil {
 		call.Profiles = strings.Split(env[ProfilesVariable], ",")
 	}
 	details := types.ConfigDetails{WorkingDir: r.dir, Environment: env}
@@ -105,6 +106,7 @@ func Read(files []*workload.File, call Call, open Opener) (Project, error) {
 // reader finds lines. The library keeps none.
 type reader struct {
 	dir   string
+	env   types.Mapping
 	open  Opener
 	files []*workload.File // The later ones count for more.
 }
@@ -164,7 +166,7 @@ func (r *reader) located(err error) error {
 	} else if match := lineInYAML.FindStringSubmatch(err.Error()); match != nil && len(r.files) == 1 {
 		origin.Line, _ = strconv.Atoi(match[1]) // The pattern lets only a number through.
 	}
-	return fmt.Errorf("%s: Compose does not take this file: %s", origin, message)
+	return fmt.Errorf("%s: Compose does not take this file: %s", origin, r.withoutQuotes(message))
 }
 
 func isFile(name string) bool {
