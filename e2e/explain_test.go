@@ -65,7 +65,8 @@ func (e explained) keepsSecret(t *testing.T, dir, secret string) {
 			return err
 		}
 		content, err := fs.ReadFile(out, name)
-		assert.False(t, strings.Contains(string(content), secret), "%s holds the secret", name)
+		at := strings.Index(string(content), secret)
+		assert.Negative(t, at, "%s holds the secret: %s", name, content[max(0, at-80):at+1])
 		return err
 	}))
 }

@@ -3,24 +3,29 @@ package e2e
 import (
 	"fmt"
 	"math/rand/v2"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"flinklab/harness/input/secret"
+	"flinklab/harness/run/rest/resttest"
 )
 
-// planted starts every made-up secret.
-const planted = "qx7"
+// planted is in every made-up secret.
+const planted = "uqa"
 
 // planter gives a function that puts a new name for each NAME in a text, and a new secret for each HUSH.
+// Most secrets look like words, so that no rule for shapes finds them.
 func planter(seed uint64) func(string) string {
 	random := rand.New(rand.NewPCG(seed, 0))
 	word := func(alphabet string, length int) string {
@@ -30,12 +35,69 @@ func planter(seed uint64) func(string) string {
 		}
 		return string(letters)
 	}
+	syllables := func(count int) (text string) {
+		for range count {
+			text += word("bdfglmnrstv", 1) + word("aeiou", 1)
+		}
+		return text
+	}
 	return func(text string) string {
 		return regexp.MustCompile(`NAME|HUSH`).ReplaceAllStringFunc(text, func(mark string) string {
 			if mark == "NAME" {
 				return word("bcdfghjmnvz", 6)
 			}
-			return planted + word("bcdfgBCDFG0123456789", 9)
+			ends := []string{syllables(2), syllables(3), syllables(6), syllables(2) + "2024", syllables(2) + "-" + syllables(2), word("bcdfgBCDFG0123456789", 9)}
+			return word("zzZ", 1) + planted + ends[random.IntN(len(ends))]
+		})
+	}
+}
+
+// plant writes the files of an archive in testdata/secrets with new secrets, and gives its arguments.
+func plant(t *testing.T, file string, seed uint64) (dir string, args []string) {
+	t.Helper()
+	text, err := os.ReadFile(file)
+	require.NoError(t, err)
+	dir, archive := t.TempDir(), txtar.Parse([]byte(planter(seed)(string(text))))
+	for _, file := range archive.Files {
+		write(t, dir, file.Name, string(file.Data))
+	}
+	return dir, strings.Fields(string(archive.Comment))
+}
+
+// clusterThatRepeats has an operator that is named after each secret that an archive gives to --echoed or to ECHOED.
+func clusterThatRepeats(t *testing.T, file string, seed uint64) (url string) {
+	t.Helper()
+	text, err := os.ReadFile(file)
+	require.NoError(t, err)
+	name, fake := "write", resttest.NewFake()
+	for _, echoed := range regexp.MustCompile(`(?i)echoed\W+(?:value: )?([\w-]+)`).FindAllStringSubmatch(planter(seed)(string(text)), -1) {
+		name += " " + echoed[1]
+	}
+	fake[resttest.Orders] = strings.ReplaceAll(fake[resttest.Orders], `"name":"write"`, `"name":"`+name+`"`)
+	cluster := httptest.NewServer(fake)
+	t.Cleanup(cluster.Close)
+	return cluster.URL
+}
+
+// There is an archive for each reader.
+func TestNoReaderShowsASecret(t *testing.T) {
+	archives, err := filepath.Glob("testdata/secrets/*.txtar")
+	require.NoError(t, err)
+	require.NotEmpty(t, archives)
+	for _, file := range archives {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			for seed := range uint64(4) {
+				dir, args := plant(t, file, seed)
+				command := []string{"inspect", clusterThatRepeats(t, file, seed)}
+				if seed == 0 {
+					command = []string{"check", "--runtime", "local"}
+				} else if args[0] == "--flink" {
+					args = args[2:]
+				}
+				result := flinklab(t, dir, slices.Concat(command, []string{"-v", "--out", "out"}, args)...)
+				require.Less(t, result.code, 2, result.stderr)
+				explained{outcome: result}.keepsSecret(t, dir, planted)
+			}
 		})
 	}
 }
@@ -56,27 +118,77 @@ const plantedJob = `    Integer.parseInt(args[1]);
     conf.setString("NAME.NAME", "HUSH");
     StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(conf);
     System.out.println(String.join(" and ", args) + System.getenv() + env.getConfiguration());
-    System.out.println(java.nio.file.Files.readAllLines(java.nio.file.Paths.get("job.properties")));
+    for (String file : "job.properties job.json site.xml login".split(" ")) {
+      System.out.println(java.nio.file.Files.readAllLines(java.nio.file.Paths.get("job", file)));
+    }
     new java.sql.SQLException("No driver for jdbc:x://h/d?password=HUSH").printStackTrace();
     env.fromSequence(0, 9).map(n -> n + 1).name("to " + args[2]).print();
-    env.execute();`
+    env.execute("for " + args[4]);`
 
 func TestExplainShowsNoSecret(t *testing.T) {
 	dir, fill := t.TempDir(), planter(1)
 	buildJob(t, dir, fill(plantedJob))
 	write(t, dir, "flink-conf.yaml", fill(plantedSettings+"NAME.NAME=HUSH\nHUSH\nNAME.NAME: HUSH#HUSH\n"))
-	write(t, dir, "job.properties", fill("NAME.NAME=HUSH\n"))
+	for name, text := range map[string]string{"job.properties": "NAME.NAME=HUSH\n", "job.json": `{"NAME": "HUSH"}`, "site.xml": "<value>HUSH</value>", "login": "HUSH\n"} {
+		write(t, dir, "job/"+name, fill(text))
+	}
 	write(t, dir, "submit.sh", fill(`export NAME=HUSH
 flink run -DNAME.NAME=HUSH -D NAME.NAME="$GIVEN" -c shop.Billing job.jar --tokens-per-second 500 HUSH --NAME HUSH -p 654321 \
   --NAME '{"NAME":"HUSH"}' --password -DHUSH
 `))
-	e := explain(t, dir, 0, "--conf", ".", "--script", "submit.sh", "--include", "job.properties", "--var", fill("GIVEN=HUSH"), "--session", fill("-D NAME.NAME=HUSH"))
+	e := explain(t, dir, 0, "--conf", ".", "--script", "submit.sh", "--include", "job", "--var", fill("GIVEN=HUSH"), "--session", fill("-D NAME.NAME=HUSH"))
 
 	e.keepsSecret(t, dir, planted)
 	e.keepsSecret(t, dir, " 654321")
 	assert.Equal(t, "123456 file flink-conf.yaml:10", e.winners["heartbeat.timeout"])
 	assert.Regexp(t, `^-Xss2m -D\w+=flinklab-hidden-\d+ file flink-conf.yaml:11$`, e.winners["env.java.opts.taskmanager"])
+	assert.Regexp(t, `^for flinklab-hidden-\d+ setter `, e.winners["pipeline.name"])
 	assert.NotRegexp(t, `password\W+flink\b[^-]|pw\W+123456`, e.stdout)
+}
+
+// mistyped has hidden values under keys that a fix renames, and a line that a patch may quote.
+const mistyped = smallCluster + `execution.checkpointing.intervall: 9s
+heartbeat.timout: 70s # HUSH
+security.ssl.rest.keystore-pwd: HUSH
+rest.url-prefx: /HUSH/
+pipeline.nme: HUSH
+env.java.opts.taskmanger: -Xss2m -DNAME=HUSH
+pipeline.global-job-parameter: NAME:HUSH
+`
+
+func TestAFixShowsNoSecret(t *testing.T) {
+	inCI(t)
+	dir := t.TempDir()
+	write(t, dir, "config.yaml", planter(7)(mistyped))
+	e := explain(t, dir, 0, "--conf", ".", "--fix")
+	e.keepsSecret(t, dir, planted)
+
+	var verified []string
+	for _, f := range e.Findings {
+		if f.Fix != nil && f.Fix.Verified {
+			verified = append(verified, f.Key)
+		}
+	}
+	assert.Subset(t, verified, []string{"execution.checkpointing.intervall", "pipeline.nme", "env.java.opts.taskmanger"})
+	patch, err := os.ReadFile(filepath.Join(dir, "out/fix.patch"))
+	require.NoError(t, err)
+	assert.Contains(t, string(patch), "+execution.checkpointing.interval: 9s\n")
+}
+
+func TestAnUpgradeShowsNoSecret(t *testing.T) {
+	inCI(t)
+	dir, fill := t.TempDir(), planter(8)
+	write(t, dir, "flink-conf.yaml", fill(plantedSettings+"HUSH\n"))
+	result := flinklab(t, dir, "upgrade", "--to", "2.3.0", "--runtime", "local", "--out", "out", "--format", "json", "--conf", ".", "--", "run", fill("-DNAME.NAME=HUSH"), "job.jar", fill("HUSH"))
+	assert.Equal(t, []string{"flinklab", "upgrade", "--to", "2.3.0"}, result.exits(t, 1).report(t).Command[:4])
+	explained{outcome: result}.keepsSecret(t, dir, planted)
+}
+
+func TestAContainerShowsNoSecret(t *testing.T) {
+	inCI(t)
+	dir, args := plant(t, "testdata/secrets/compose.txtar", 9)
+	result := flinklab(t, dir, slices.Concat([]string{"explain", "--runtime", "docker", "--flink", "image:" + testImage(t), "--out", "out"}, args)...)
+	explained{outcome: result.exits(t, 0)}.keepsSecret(t, dir, planted)
 }
 
 func TestExplainShowsNoSecretOfSQL(t *testing.T) {
@@ -84,6 +196,7 @@ func TestExplainShowsNoSecretOfSQL(t *testing.T) {
 	dir, fill := t.TempDir(), planter(2)
 	write(t, dir, "config.yaml", fill(plantedSettings))
 	write(t, dir, "job.sql", fill(`SET 'NAME.NAME' = 'HUSH';
+SET 'table.exec.simplify-operator-name-enabled' = 'false';
 -- HUSH
 CREATE TABLE a (token STRING) WITH ('connector' = 'datagen', 'fields.token.length' = '10', 'rows-per-second' = '4');
 CREATE TABLE b (token STRING) WITH ('connector' = 'print', 'print-identifier' = 'HUSH');

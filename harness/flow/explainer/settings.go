@@ -1,6 +1,7 @@
 package explainer
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,6 +19,12 @@ const mostWords = 2000
 
 // secretLikeWord matches a word that has both letters and digits, or a long number.
 var secretLikeWord = regexp.MustCompile(`[\w+/.~-]*(?:[A-Za-z]\d|\d[A-Za-z])[\w+/.~-]*|\d{6,}`)
+
+// valueIn matches the values of the files that mark where each starts and ends. A file of one line may be a password's.
+var valueIn = map[string]*regexp.Regexp{
+	".json": regexp.MustCompile(`:\s*"([^"\n]+)"`), ".toml": regexp.MustCompile(`=\s*["']([^"'\n]+)["']`),
+	".xml": regexp.MustCompile(`(?i)<(?:value|\w*(?:pass|secret|token|user)\w*)>([^<\n]+)<`), "": regexp.MustCompile(`^\s*([^\n]*\S)\s*$`),
+}
 
 // flinksOwn matches the files of a mounted conf folder. Its settings are learnt as such, and its logging files have the words of every log.
 var flinksOwn = regexp.MustCompile(`^(config\.yaml|flink-conf\.yaml|log4j.*|logback.*)$`)
@@ -44,7 +51,11 @@ func jobSettings(setup experiment.Setup) experiment.UserJob {
 			case slices.Contains([]string{".properties", ".conf", ".ini", ".env", ".yaml", ".yml"}, extension):
 				files[name+".txt"] = string(text) // It is not in Flink's syntax.
 			case utf8.Valid(text) && extension != ".py": // A Python job's own names have to stay readable in its errors.
-				for _, word := range secretLikeWord.FindAllString(string(text), -1) {
+				found := secretLikeWord.FindAllString(string(text), -1)
+				for _, value := range cmp.Or(valueIn[extension], valueIn[""]).FindAllStringSubmatch(string(text), mostWords) {
+					found = append(found, value[1])
+				}
+				for _, word := range found {
 					if len(word) >= len("abc123") && !words[word] && len(words) < mostWords {
 						words[word], files["words.txt"] = true, files["words.txt"]+"_="+word+"\n"
 					}

@@ -102,7 +102,7 @@ func (f *fixer) apply(wanted func(*problem) bool) (draft patch.Draft, made []pat
 			p.settle("it is not in the patch, since " + err.Error())
 		default:
 			alone, _ := f.edit(f.draft(), r.Edits)
-			p.unquotable = slices.ContainsFunc(alone.Quoted(), f.lab.Secrets().MayHoldSecret)
+			p.unquotable = slices.ContainsFunc(alone.Quoted(), func(line string) bool { return !f.lab.Secrets().MayQuote(line) })
 			draft, made = next, append(made, edits...)
 		}
 	}

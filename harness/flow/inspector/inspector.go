@@ -72,7 +72,7 @@ func Run(ctx context.Context, options Options) (evidence.Folder, error) {
 	if at := slices.Index(manifest.Command, options.Endpoint.URL); at >= 0 {
 		manifest.Command[at] = brief.Address
 	}
-	return evidence.Folder(dir), answers.save(evidence.Folder(dir), brief, manifest)
+	return evidence.Folder(dir), answers.save(evidence.Folder(dir), brief, submission.FreeText(), manifest)
 }
 
 func readInputs(options Options, brief *inspect.Brief) (submission *intake.Submission, err error) {

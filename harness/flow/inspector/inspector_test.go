@@ -310,12 +310,14 @@ func TestOneOfAThousandTaskManagersDiffers(t *testing.T) {
 func TestNoSecretIsSaved(t *testing.T) {
 	fake := edited(t, resttest.NewFake(), "/jobmanager/config", `[{"key"`, `[
 		{"key":"$internal.application.program-args","value":"--db;ZQargument;ZQ"},
+		{"key":"ZQstrayline","value":""},
 		{"key":"containerized.master.env.DB","value":"ZQvariable"},
 		{"key":"env.java.opts.taskmanager","value":"-Xss1m -Ddb=ZQproperty"},
 		{"key":"state.checkpoints.dir","value":"s3://me:ZQurl@bucket/cp"},
 		{"key":"pipeline.global-job-parameters","value":"login:ZQparameter"},{"key"`)
 	edited(t, fake, resttest.Orders, `"description":"`, `"description":"Calc(select=['ZQliteral\"ZQ']) `)
 	edited(t, fake, resttest.Orders, `"name":"write"`, `"name":"Sink: jdbc:mysql://db/a?password=ZQname for ZQargument"`)
+	edited(t, fake, resttest.Orders, `"name":"total"`, `"name":"Calc(select=[CONCAT(x, 'ZQliteral')]) -> Sink(table=[a.b.c], hints=[[[OPTIONS options:{login=ZQhint}]]])"`)
 	r := inspected(t, fake, Options{
 		Endpoint: rest.Options{URL: "?key=ZQquery", Token: "ZQtoken"}, Expect: []string{"acme.upstream=ZQexpected"},
 		Inputs:  withFile(t, "acme.upstream: ZQfile\nZQstray\n", "run", "-Dacme.other=ZQcli", "job.jar", "ZQword"),

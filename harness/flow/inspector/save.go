@@ -48,11 +48,12 @@ func (r *replies) parts() []part {
 }
 
 // save writes the replies as a run's evidence. All of it passes through the redactor, under the rules for a user's own inputs.
-func (r *replies) save(folder evidence.Folder, brief inspect.Brief, manifest evidence.Manifest) error {
+func (r *replies) save(folder evidence.Folder, brief inspect.Brief, freeText experiment.Setup, manifest evidence.Manifest) error {
 	config, arguments := withoutInternals(r.config)
 	secrets := secret.New()
 	secrets.AddOptions(setting.Known())
-	secrets.LearnFromUser(brief, experiment.Setup{ProgramArgs: arguments})
+	secrets.LearnFromUser(brief, freeText, experiment.Setup{ProgramArgs: arguments})
+	secrets.LearnDeployment(freeText.Deployment)
 
 	label := evidence.Slug(r.version)
 	manifest.Artefacts = []evidence.Artefact{{Flink: label, Version: label, Source: brief.Address}}

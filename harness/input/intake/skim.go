@@ -109,3 +109,27 @@ func (s *Submission) notSkimmed() (unread []string) {
 	}
 	return unread
 }
+
+// FreeText gives the job's arguments, the variables and the objects, whose text a running cluster may repeat.
+func (s *Submission) FreeText() experiment.Setup {
+	setup := experiment.Setup{User: &experiment.UserJob{}}
+	for _, arg := range s.job.ProgramArgs {
+		setup.ProgramArgs = append(setup.ProgramArgs, arg.Text)
+	}
+	for name, w := range s.job.env {
+		setup.User.Env = append(setup.User.Env, name+"="+w.text)
+	}
+	if s.deployment != nil {
+		for _, p := range s.deployment.processes {
+			for _, variable := range p.Env {
+				setup.User.Env = append(setup.User.Env, variable.Name+"="+variable.Value())
+			}
+		}
+		for _, o := range s.deployment.objects {
+			text, _ := o.JSON("") // What cannot be encoded cannot have been applied.
+			setup.Deployment.Objects = append(setup.Deployment.Objects, text)
+		}
+	}
+	slices.Sort(setup.User.Env)
+	return setup
+}

@@ -12,8 +12,9 @@ var (
 	assignment = regexp.MustCompile(`(?s)^(-y?D|--?)?([\pL_$][\pL\d_.$-]*)=([^=].*)$`)
 	// Flink's options that take a class, a file or a cluster, and flinklab's own.
 	namingFlag = regexp.MustCompile(`^--?(c|class|j|jars?|jarfile|job-classname|C|classpath|[ifl]|init|file|library|py\w*|[tem]|target|` +
-		`conf|kubernetes-operator|cluster-conf|script|hadoop-conf|yarn-properties|lib|include|flink|sha512|mode|save|out|format|runtime|image)$`)
-	namingWord = regexp.MustCompile(`\.(jar|py|sql|sh)$|(^|/)(flink|flinklab)$|^(explain|inspect|run|run-application|start|start-foreground|embedded|gateway)$`)
+		`conf|kubernetes-operator|cluster-conf|script|hadoop-conf|yarn-properties|lib|include|flink|sha512|mode|save|out|format|runtime|image|to|against|base|(write-)?baseline|java-home|cache|kubernetes|ca)$`)
+	namingWord = regexp.MustCompile(`\.(jar|py|sql|sh)$|(^|/)(flink|flinklab)$|^(run|run-application|start|start-foreground|embedded|gateway)$`)
+	ownCommand = regexp.MustCompile(`^(bisect|check|clean|diff|doctor|explain|fetch|init|inspect|lint|list|plan|report|schema|survey|upgrade|validate)$`)
 	gluedValue = regexp.MustCompile(`^-(p|s|y?[jt]m|y[sp])=?\d{1,6}[mg]?$`)
 	shellWord  = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)
 )
@@ -40,6 +41,9 @@ func (r *Redactor) argument(before, arg string, ofJob bool) string {
 		if value == "" {
 			return r.hide(before, arg)
 		}
+		if r.isClosed(name, value) {
+			return r.permitted(arg)
+		}
 		return name + "=" + r.hide(name, value)
 	case !ofJob && before == "--code":
 		return r.argument("-D", arg, true)
@@ -61,7 +65,7 @@ func (r *Redactor) argument(before, arg string, ofJob bool) string {
 		return pair[1] + pair[2] + "=" + r.argument(pair[1]+pair[2], pair[3], false)
 	case pair != nil && (!looksRandom(pair[2]) || strings.Contains(pair[2], ".")):
 		return pair[1] + pair[2] + "=" + r.value(pair[2], pair[3])
-	case !ofJob && (namingFlag.MatchString(before) || namingWord.MatchString(arg) || r.isShown(arg, true) || gluedValue.MatchString(arg)):
+	case !ofJob && (namingFlag.MatchString(before) || namingWord.MatchString(arg) || ownCommand.MatchString(arg) || r.isShown(arg, true) || gluedValue.MatchString(arg)):
 		return r.permitted(arg)
 	case strings.HasPrefix(arg, "-D") && r.byPermission:
 		return "-D" + r.hide(before, arg[len("-D"):])
@@ -85,5 +89,5 @@ func (r *Redactor) variable(pair string) string {
 	if key, isSetting := setting.Variables[name]; isSetting {
 		return name + "=" + r.value(key, value)
 	}
-	return name + "=" + r.free(name, value)
+	return name + "=" + r.containerVariable(name, value)
 }

@@ -46,7 +46,18 @@ func (r *Redactor) containerVariable(name, value string) string {
 	case name != setting.PropertiesVariable || value == "":
 		return r.free(name, value)
 	}
-	r.inputFile("properties.txt", value)
+	for line := range strings.Lines(value) {
+		key, text, _ := strings.Cut(strings.TrimSpace(line), ":")
+		if _, isOption := r.option(key); isOption || r.allowed[strings.TrimSpace(key)] {
+			r.value(strings.TrimSpace(key), strings.TrimSpace(text))
+			continue
+		}
+		r.inputFile("", line)
+		// An image's entrypoint takes a stray line apart as if it were a setting.
+		for _, part := range strings.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune(".:=\n", c) }) {
+			r.hide("", strings.TrimSpace(part))
+		}
+	}
 	return r.token(value) // Its lines have tokens of their own, or may be shown.
 }
 

@@ -1,7 +1,9 @@
 package secret
 
 import (
+	"encoding/base64"
 	"html"
+	"index/suffixarray"
 	"net/url"
 	"regexp"
 	"slices"
@@ -13,10 +15,6 @@ import (
 type echo struct {
 	*hiddenText
 	text string
-	// anywhere is for a text that nothing else is mistaken for. It is replaced even inside a word.
-	anywhere bool
-	// inProse is for a text that is replaced as a word of a log or a sentence, but not in a name or a number of Flink's.
-	inProse bool
 	// joiners make it part of a longer name, as the dots do in org.apache.flink.
 	joiners string
 }
@@ -30,6 +28,7 @@ type echoes struct {
 
 var (
 	common = regexp.MustCompile(`^(?s:.{1,5}|[A-Za-z][a-z]{1,11}|[A-Z]{1,12})$`)
+	pin    = regexp.MustCompile(`^\d{4}`)
 	run    = regexp.MustCompile(`[A-Za-z\d]{6,}`)
 	field  = regexp.MustCompile(`[=:] ?["']?([^\s"',;&{}@/=:]{6,})`)
 	// random matches a text that switches twice between letters and digits. For piece, one switch is enough.
@@ -63,28 +62,52 @@ func spellingsOf(text string) []string {
 	return slices.Compact(slices.Sorted(slices.Values([]string{
 		text, quoted[1 : len(quoted)-1], javaString.Replace(text), javaProperties.Replace(text), html.EscapeString(text),
 		url.QueryEscape(text), url.PathEscape(text), strings.ReplaceAll(text, "'", "''"), strings.ReplaceAll(text, "'", `'"'"'`),
+		strings.Join(strings.Fields(text), ""), // as the image's entrypoint writes it
 	})))
 }
 
 // listEchoes decides where each hidden text is replaced. Between two calls, equal texts are redacted equally.
 func (r *Redactor) listEchoes() {
+	const worthAnIndex = 2000
 	const shortest = 4 // to replace every "1" would ruin a log, and show what the secret is
+	if len(r.hidden) > worthAnIndex && r.indexed < r.allShown.Len() {
+		r.index, r.indexed = suffixarray.New([]byte(r.allShown.String())), r.allShown.Len()
+	}
 	r.echoes = echoes{byText: map[string][]echo{}}
 	for text, h := range r.hidden {
 		if len(h.after) == 0 || text == "" {
 			continue
 		}
 		isCommon := common.MatchString(text) || plain.MatchString(text)
-		shown := r.isShown(text, isCommon)
-		e := echo{hiddenText: h, inProse: !shown && !r.allowed[text] && len(text) >= shortest}
-		e.anywhere = !isCommon && h.secret && e.inProse || looksRandom(text) && (h.secret || !shown && run.FindString(text) == text)
+		if !h.settled {
+			r.unsettled = append(r.unsettled, text)
+			shown := r.isShown(text, isCommon)
+			h.inProse = !shown && !r.allowed[text] && len(text) >= shortest
+			h.anywhere = !isCommon && h.secret && h.inProse || looksRandom(text) && (h.secret || !shown && run.FindString(text) == text)
+		}
+		e := echo{hiddenText: h}
 		if isCommon || text[0] == '/' {
 			e.joiners = "./-_"
 		}
 		for _, e.text = range spellingsOf(text) {
 			r.echoes.add(e)
 		}
+		if h.inProse && len(text) >= len("abcdef") { // as in a Secret of Kubernetes, or an HTTP header
+			r.echoes.add(echo{hiddenText: h, text: base64.RawStdEncoding.EncodeToString([]byte(text))})
+		}
 	}
+}
+
+// settle comes before anything is shown. What is hidden by then stays so, whatever Flink or a further run makes of it.
+func (r *Redactor) settle() {
+	r.settled = true
+	for _, text := range r.unsettled {
+		h := r.hidden[text]
+		// A fix may need a switch or a small number that happens to be hidden too.
+		isOrdinary := r.constants[strings.ToLower(text)] || plain.MatchString(text) && (!h.secret || !pin.MatchString(text))
+		h.settled, h.onlyHidden = true, !r.allowed[text] && !isOrdinary
+	}
+	r.unsettled = nil
 }
 
 func (all *echoes) add(e echo) {
@@ -111,7 +134,10 @@ func (all *echoes) longestAt(text string, at int, counts func(e echo, at int) bo
 
 func (r *Redactor) isShown(text string, asWord bool) bool {
 	all, text := r.allShown.String(), strings.ToLower(text)
-	for at := 0; ; at++ {
+	if r.index != nil && slices.ContainsFunc(r.index.Lookup([]byte(text), -1), func(at int) bool { return !asWord || standsAlone(all, at, at+len(text), "") }) {
+		return true
+	}
+	for at := r.indexed; ; at++ {
 		next := strings.Index(all[at:], text)
 		at += next
 		if next < 0 || !asWord || standsAlone(all, at, at+len(text), "") {
@@ -122,8 +148,10 @@ func (r *Redactor) isShown(text string, asWord bool) bool {
 
 // text replaces the echoes of hidden texts, and then what has the shape of a secret.
 func (r *Redactor) text(text string, prose bool) string {
-	for token, pattern := range r.expansion {
-		text = replace(pattern, text, func([]string) (int, string) { return 1, token })
+	if strings.HasPrefix(text, "-D") || strings.Contains(text, "\n-D") {
+		for token, pattern := range r.expansion {
+			text = replace(pattern, text, func([]string) (int, string) { return 1, token })
+		}
 	}
 	return r.hideByShape(r.replaceEchoes(text, func(e echo, at int) bool { return e.isAt(text, at, prose) }))
 }

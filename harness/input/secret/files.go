@@ -47,6 +47,10 @@ func (r *Redactor) conf(name, text string) string {
 		if words := strings.Trim(comment, "# \t"); words != "" && words != "removed" && (r.byPermission || SensitiveKey.MatchString(groups[1])) {
 			comment = strings.Replace(comment, words, r.token(words), 1) // Flink never repeats a comment
 		}
+		// An image's entrypoint makes a key of a stray line.
+		if key, _, isPair := strings.Cut(line, ":"); isPair && r.settled && r.echoes.byText[strings.Trim(key, ` '"`)] != nil {
+			line = r.text(key, true) + line[len(key):]
+		}
 		if loose[number] || err != nil {
 			line = r.looseLine(line)
 		}

@@ -42,8 +42,12 @@ func (r *Redactor) member(field string, object gjson.Result, name, text string) 
 	switch {
 	case field == "user-config":
 		return r.value(name, text)
+	case name == "key" && object.Get("value").Raw == `""` && !object.Get("event").Exists() && !r.allowed[text]:
+		return r.key(text, true) // An image's entrypoint makes such a key of a stray line.
 	case name == "key":
 		return r.permitted(text)
+	case name == "name":
+		return r.name(text)
 	case name != "value":
 		return r.anyString(text)
 	}
@@ -85,7 +89,11 @@ func (r *Redactor) traced(key, value string) string {
 
 // anyString searches a string that is not known to be a value for echoes.
 func (r *Redactor) anyString(text string) string {
-	return r.text(text, !oneName.MatchString(text) && !plain.MatchString(text) && !r.allowed[text])
+	if r.allowed[text] { // It must come out as it did where it was permitted.
+		return r.text(text, r.settled && !plain.MatchString(text))
+	}
+	mayBeConstant := oneName.MatchString(text) && (r.hidden[text] == nil || common.MatchString(text))
+	return r.text(text, !mayBeConstant && !plain.MatchString(text))
 }
 
 // withText changes a JSON string. Any other node, and a string that stays, keeps its bytes.

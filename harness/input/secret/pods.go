@@ -142,7 +142,7 @@ func (r *Redactor) objectValue(parent, field, value string) string {
 		}
 	}
 	if r.allowed[value] {
-		return value
+		return r.anyString(value)
 	}
 	return hidden.token
 }

@@ -5,35 +5,34 @@ import (
 	"strings"
 )
 
-var namedValue = regexp.MustCompile(`([\pL_][\w.-]*)["']?(?:\s*[:=：]\s*|\s+)["']?([^\s"'\\]+)`)
+var (
+	comment = regexp.MustCompile(`(?:(?:^|\s)#|;\s*--).*[\pL\d]`)
+	// nameInLine matches what only names something: a variable, a flag, a key, a file, or a word of the shell or of SQL.
+	nameInLine = regexp.MustCompile(`\$\{?\w+\}?|(?:^|[\s"'\[])--?[A-Za-z][\w.-]*|[A-Za-z_][\w-]*(?:\.[\w-]+)+["']?\s*[:=]|[A-Za-z_][\w-]*["']?\s*(?:=|:(?:\s|$))|` +
+		`[\w./-]*(?:/bin/[\w.-]+|\.(?:jar|py|sql|sh|log|out))\b|(?i:\b(?:export|exec|nohup|sudo|then|else|reset|docker|compose)\b)`)
+	wordInLine = regexp.MustCompile(`[\pL\d]+`)
+)
 
-// MayHoldSecret reports whether a line of a user's file has a part that looks like a secret, by its name or by its shape.
-// It is for the lines of a patch, which cannot be redacted.
-func (r *Redactor) MayHoldSecret(line string) bool {
+// MayQuote reports whether a line of a user's file may leave as it is, as in a patch, which cannot be redacted.
+// It may not if it holds a text that is hidden, a comment, or a word that the reports do not show.
+func (r *Redactor) MayQuote(line string) bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if looksRandom(jvmFlag.ReplaceAllString(line, "")) || r.hideByShape(line) != line {
-		return true
+	r.settle()
+	if comment.MatchString(line) || r.text(line, true) != line {
+		return false
 	}
-	for text, h := range r.hidden {
-		if h.secret && len(text) >= len("abcdef") && strings.Contains(line, text) {
-			return true
+	rest := nameInLine.ReplaceAllStringFunc(line, func(name string) string {
+		if looksRandom(name) && !strings.Contains(name, ".") {
+			return name
 		}
-	}
-	for rest := line; ; {
-		match := namedValue.FindStringSubmatchIndex(rest)
-		if match == nil {
+		return " "
+	})
+	for _, word := range wordInLine.FindAllString(rest, -1) {
+		isAmount := plain.MatchString(word) && !longNumber.MatchString(word) || plain.MatchString("1 "+word)
+		if !isAmount && !r.isShown(word, true) {
 			return false
 		}
-		name, value := strings.TrimPrefix(rest[match[2]:match[3]], "D"), rest[match[4]:match[5]]
-		_, isOption := r.option(name)
-		isHarmless := strings.HasPrefix(value, "$") || value == "true" || value == "false" || isOption && !SensitiveKey.MatchString(name)
-		if r.isSecretName(name) && !isHarmless {
-			return true
-		}
-		rest = rest[match[4]:]
 	}
+	return true
 }
-
-// jvmFlag matches the JVM's own flags, whose names mix letters and digits as a secret does.
-var jvmFlag = regexp.MustCompile(`-XX:[+-]?\w+`)

@@ -36,7 +36,9 @@ func (r *Redactor) Learn(inputs ...any) {
 		r.lastToken = max(r.lastToken, taken%1e9)
 	}
 	if r.byPermission || SensitiveKey.Match(text) {
+		r.learning = true
 		shown(r, inputs)
+		r.learning = false
 		r.listEchoes()
 	}
 }
@@ -48,6 +50,7 @@ func (r *Redactor) Files(files []File) []File {
 	if r.hidesNothing() {
 		return files
 	}
+	r.settle()
 	if r.byPermission {
 		for _, file := range files {
 			r.file(file.Name, file.Text)
@@ -68,6 +71,7 @@ func Shown[T any](r *Redactor, data T) T {
 	if r.hidesNothing() {
 		return data
 	}
+	r.settle()
 	return shown(r, data)
 }
 
@@ -81,6 +85,7 @@ func (r *Redactor) JSON(data any) json.RawMessage {
 func (r *Redactor) Text(text string) string {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	r.settle()
 	return r.text(text, true)
 }
 

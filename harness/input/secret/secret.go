@@ -3,6 +3,8 @@
 package secret
 
 import (
+	"cmp"
+	"index/suffixarray"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,15 +29,21 @@ type Redactor struct {
 	mutex sync.Mutex
 	// byPermission is set for a user's own inputs. In a scenario only what Flink calls sensitive is hidden.
 	byPermission bool
-	catalogues   []*setting.Catalogue
-	constants    map[string]bool // of all enums, in lower case, and the one of -m
-	lastToken    int
+	// settled is set once something has been shown. learning is set while inputs are read, and not what Flink made of them.
+	settled, learning bool
+	catalogues        []*setting.Catalogue
+	constants         map[string]bool // of all enums and closed vocabularies, in lower case
+	secretNames       map[string]bool // the answers of isSecretName, whose patterns are slow
+	lastToken         int
 
 	hidden    map[string]*hiddenText
-	allowed   map[string]bool // the values that may be shown
-	allShown  strings.Builder // in lower case, one text a line
+	allowed   map[string]bool    // the values that may be shown
+	allShown  strings.Builder    // in lower case, one text a line
+	index     *suffixarray.Index // of the start of allShown, up to indexed
+	indexed   int
 	expansion map[string]*regexp.Regexp
 	echoes    echoes
+	unsettled []string
 }
 
 // hiddenText is a text that has a token.
@@ -47,25 +55,28 @@ type hiddenText struct {
 	secret bool
 	// whole means that the text has a token of its own. Otherwise it is a part of a longer value, and has that value's token.
 	whole bool
+	// inProse means that it is no word of what is shown, so it is replaced wherever it stands as a word.
+	// anywhere is for a text that nothing else is mistaken for. It is replaced even inside a word.
+	inProse, anywhere bool
+	// settled means that nothing learnt later changes those two. onlyHidden is for such a text that the inputs never gave openly.
+	settled, onlyHidden bool
 }
 
 // New makes a redactor that hides only what Flink calls sensitive, until it is given a user's own inputs.
 func New() *Redactor {
 	r := &Redactor{
-		constants: map[string]bool{"yarn-cluster": true}, allowed: map[string]bool{},
+		constants: map[string]bool{}, allowed: map[string]bool{}, secretNames: map[string]bool{},
 		hidden: map[string]*hiddenText{}, expansion: map[string]*regexp.Regexp{},
 	}
-	r.show(vocabulary)
+	r.show(logWords + " " + closedWords + " " + podtemplate.MainContainer)
+	for word := range strings.FieldsSeq(closedWords) {
+		r.constants[word] = true
+	}
 	for _, layer := range setting.Layers {
 		r.show(string(layer))
 	}
 	return r
 }
-
-// vocabulary holds the words of Flink's messages that are looked for in logs, and the sandbox's own.
-const vocabulary = "flinklab " + podtemplate.MainContainer + " localhost /opt/flink /work true false null INFO WARN ERROR FATAL Exception in thread main, Caused by, Suppressed, " +
-	"Using restart back off time strategy, Loading dynamic configuration property, The program finished with the following exception, " +
-	"Could not find any factory, Network is unreachable, test, this, that, which, line, your"
 
 // AddOptions makes a release's options known. It comes before any of the user's text.
 func (r *Redactor) AddOptions(catalogue *setting.Catalogue) {
@@ -109,6 +120,9 @@ var (
 // value decides what is shown of a setting's value.
 func (r *Redactor) value(key, value string) string {
 	option, isOption := r.option(key)
+	if token, stays := r.staysHidden(key, option, value); stays {
+		return token
+	}
 	typed := isOption && option.Type != setting.Text && option.Type != setting.Map
 	switch {
 	case isInternal(key):
@@ -125,7 +139,28 @@ func (r *Redactor) value(key, value string) string {
 			return at, r.free(groups[1], groups[at])
 		})
 	}
-	return r.permitted(value)
+	return r.permitted(r.hideFolded(value))
+}
+
+// staysHidden gives the token of a hidden text that a further run gives to an option, as when a fix renames its key.
+// The entries of a map are hidden one by one, unless the whole was a secret.
+func (r *Redactor) staysHidden(key string, option setting.Option, value string) (token string, stays bool) {
+	if !r.settled || !r.byPermission || option.Key == "" {
+		return "", false
+	}
+	canonical := option.Canonical(value) // Flink spells a list or a map in several ways
+	h := cmp.Or(r.hidden[canonical], r.hidden[value])
+	if h == nil || !h.onlyHidden || option.Type == setting.Map && !h.secret {
+		return "", false
+	}
+	if r.learning {
+		r.hidden[canonical] = h
+		h.after[key], h.after[option.Key] = true, true
+		for item := range strings.SplitSeq(canonical, ";") {
+			r.remember(key, item, h.token)
+		}
+	}
+	return h.token, h.after[key] || h.after[option.Key]
 }
 
 // isInternal reports a key under which Flink's processes tell each other something, such as the program's arguments.
@@ -139,7 +174,9 @@ func (r *Redactor) free(name, value string) string {
 	case !r.byPermission && !SensitiveKey.MatchString(name):
 	case r.isSecretName(name), len(lastWord(name)) < 3 && longNumber.MatchString(bare): // as in -p 123456
 		return r.hide(name, value)
-	case plain.MatchString(bare), r.constants[strings.ToLower(bare)]:
+	case plain.MatchString(bare), r.isClosed(name, bare):
+	case jvmOptions.MatchString(bare) && strings.Contains(strings.ToLower(name), "opt"): // as under a mistyped env.java.opts
+		return r.hideJVMOptions(name, value)
 	case className.MatchString(bare) && (strings.HasPrefix(bare, "org.apache.") || strings.HasSuffix(strings.ToLower(name), "class")):
 	default:
 		return r.hide(name, value)
@@ -148,12 +185,20 @@ func (r *Redactor) free(name, value string) string {
 }
 
 func (r *Redactor) isSecretName(name string) bool {
-	return SensitiveKey.MatchString(name) || r.byPermission && secretLike.MatchString(name)
+	if !r.byPermission {
+		return SensitiveKey.MatchString(name)
+	}
+	isSecret, known := r.secretNames[name]
+	if !known {
+		isSecret = SensitiveKey.MatchString(name) || secretLike.MatchString(name)
+		r.secretNames[name] = isSecret
+	}
+	return isSecret
 }
 
-// permitted gives a text that may be shown, less the parts that may not.
+// permitted gives a text that may be shown, less the parts that may not. Only the first inputs can show a word that is hidden elsewhere.
 func (r *Redactor) permitted(text string) string {
-	shown := r.text(r.hideProperties(text), false)
+	shown := r.text(r.hideProperties(text), r.settled && !plain.MatchString(text))
 	r.show(shown)
 	r.allowed[text], r.allowed[shown] = true, true
 	return shown

@@ -63,7 +63,12 @@ func TestAValueIsShownOnlyByPermission(t *testing.T) {
 		"execution.checkpointing.timout=20min": "20min", "table.exec.sink.upsert-materialise=NONE": "NONE", "pipeline.objectreuse=true": "true",
 		"metrics.reporter.p.port=9250-9260": "9250-9260", "metrics.reporter.p.factory.class=com.shop.Reporter": "com.shop.Reporter",
 		"app.region=north": "*", "app.db.pw=123456": "*", "app.pin=1234": "*", "app.size=1234x": "*", "path=/data": "*",
-		"yarn.application.name=a-$(date +%F)": "a-$(date +%F)", "yarn.tags=$(curl -u a:b host)": "$(curl *)",
+		"app.level=DEBUG": "DEBUG", "app.zone=Asia/Shanghai": "Asia/Shanghai", "app.zone=Asia/Swordfish": "*", "app.password=DEBUG": "*", "app.tz=UTC": "UTC",
+		"app.image=acme.io/a/b:main": "acme.io/a/b:main", "app.image=flink:1.20-java17": "flink:1.20-java17", "app.image=etl:swordfish": "*",
+		"env.java.opts.all=-Duser.timezone=UTC -Dkey=UTC": "-Duser.timezone=UTC -Dkey=*", "yarn.tags=a flink:1.20@sha256:0a": "a flink:1.20@sha256:0a",
+		"env.java.opts.al=-Xss2m -Da=hush -XX:OnError=hush -Xhush":    "-Xss2m -Da=* * *",
+		"pipeline.name=a b.c: hu sh #c.d=hush web.timeout: 5s # hush": "a b.c: * #c.d=* web.timeout: 5s # *",
+		"yarn.application.name=a-$(date +%F)":                         "a-$(date +%F)", "yarn.tags=$(curl -u a:b host)": "$(curl *)",
 	} {
 		key, value, _ := strings.Cut(given, "=")
 		shown := saved(t, forUser(options), experiment.Setup{Values: []experiment.Value{{Key: key, Text: value}}})
@@ -77,6 +82,7 @@ func TestCommandLines(t *testing.T) {
 		"flinklab explain --conf conf/ --var A=4 --var=B=x --code a.b=c --code=pipeline.name=n --timeout 60s":                         "flinklab explain --conf conf/ --var A=* --var=B=* --code a.b=* --code=pipeline.name=n --timeout 60s",
 		"run -p 2 -p4 -c shop.Main -Dpipeline.name=n -D a.b=c -yD a.pw=1 -D pipeline.name n -D a.b c":                                 "run -p 2 -p4 -c shop.Main -Dpipeline.name=n -D a.b=* -yD a.pw=* -D pipeline.name n -D a.b *",
 		"run --odd hush /x/job.jar hush --n 4 -p 123456 --token 500 -phush1 --password -hush --use-token --in a=b -c hush c2VjcmV0==": "run --odd * /x/job.jar * --n 4 -p * --token * * --password * --use-token --in a=* -c * *",
+		"flinklab upgrade --to 2.3.0 --var TZ=UTC --var IMAGE=flink:1.20 --var PW=UTC":                                                "flinklab upgrade --to 2.3.0 --var TZ=UTC --var IMAGE=flink:1.20 --var PW=*",
 		"run job.jar --conf a=b --password -Dx9hu10sh":                                                                                "run job.jar --conf a=* --password *",
 	} {
 		command := experiment.CommandLine(strings.Fields(given))
@@ -116,14 +122,15 @@ func TestEchoes(t *testing.T) {
 			{Key: "a.password", Text: "flink"}, {Key: "b.password", Text: "123456"}, {Key: "heartbeat.timeout", Text: "123456"},
 			{Key: "c.password", Text: "true"}, {Key: "d.x", Text: `a"b<c d'e&1`}, {Key: "e.x", Text: "user=etl;word=hu12sh34"},
 		},
-		ProgramArgs: []string{"--pw", "654321", "swordfish", "--backend", "rocksdb", "ab"},
+		ProgramArgs: []string{"--pw", "654321", "swordfish", "--backend", "rocksdb", "--in", "pipeline", "ab"},
 	})
 	for text, want := range map[string]string{
 		"a.password: flink, b.password=123456 -Dc.password=true":           "a.password: *, b.password=* -Dc.password=*",
 		"org.apache.flink.Main in /opt/flink is true for 123456 ms":        "org.apache.flink.Main in /opt/flink is true for 123456 ms",
 		`a"b<c d'e&1 a\"b<c d'e&1 a%22b%3Cc+d%27e%261 'a"b<c d''e&1'`:      "* * * '*'",
 		"denied for 654321 and swordfish, xhu12sh34x; 16543210 on rocksdb": "denied for * and *, x*x; 16543210 on rocksdb",
-		"job.jar --pw 654321 swordfish --backend rocksdb ab; ab":           "job.jar --pw * * --backend * *; ab",
+		"job.jar --pw 654321 swordfish --in pipeline ab; ab":               "job.jar --pw * * --in * *; ab",
+		"as c3dvcmRmaXNo": "as *",
 		// These come from the jar, and are known only by their shape.
 		"No driver for jdbc:pg://db/a?user=u&password=hush.":       "No driver for jdbc:pg://db/a?*.",
 		"jdbc:mysql://u:hush@db:3306/a jdbc:oracle:thin:u/hush@db": "jdbc:mysql://*:*@db:3306/a jdbc:oracle:thin:*@db",

@@ -11,7 +11,12 @@ var (
 	// A whole property may stand in quotes, to keep a space in its value.
 	quotedProperty = regexp.MustCompile(`"-D([^\s=]+)=((?:[^"\s]+ +)+[^"\s-][^"\s]*)"|'-D([^\s=]+)=((?:[^'\s]+ +)+[^'\s-][^'\s]*)'`)
 	agentOptions   = regexp.MustCompile(`-(?:javaagent|agentlib|agentpath):[^\s=]+=(\S*[^\s"'\\])`)
-	variable       = regexp.MustCompile(`\$\w+|\$\{\w+\}|<LOG_DIR>`)
+	// jvmOptions is a list of flags with no quotes, and plainFlag one that holds no free text.
+	jvmOptions = regexp.MustCompile(`^(?:(?:-X|-D|--add-|-\w*agent|-verbose|-server)[^\s"']*\s*)+$`)
+	plainFlag  = regexp.MustCompile(`^(?:-X(?:m[sxn]|ss)\d+[kmgKMG]?|-XX:[+-][A-Z]\w+|-XX:[A-Z]\w+=[\d.]+[kmgKMG]?|--add-\w+=[\w./]+=ALL-UNNAMED|-server|-D[^=]+=.*)$`)
+	// foldedKey matches a key, or the start of a comment, that has become part of the value before it.
+	foldedKey = regexp.MustCompile(`\s(?:#\s|#?([A-Za-z][\w-]*(?:\.[\w-]+)+)\s*(?::(?:\s+|$)|=))`)
+	variable  = regexp.MustCompile(`\$\w+|\$\{\w+\}|<LOG_DIR>`)
 )
 
 // hideProperties hides the value of each -Dname=value, and the options of an agent.
@@ -35,8 +40,64 @@ func (r *Redactor) hideProperties(text string) string {
 	})
 }
 
+// hideJVMOptions keeps the flags apart, so that each can be found in a JVM's arguments once a fix has made them count.
+func (r *Redactor) hideJVMOptions(name, text string) string {
+	return r.permitted(shellWord.ReplaceAllStringFunc(text, func(flag string) string {
+		if plainFlag.MatchString(flag) {
+			return flag
+		}
+		return r.hide(name, flag)
+	}))
+}
+
+// hideFolded hides the lines that YAML has folded into a value, as it does in a block that starts with >.
+func (r *Redactor) hideFolded(text string) string {
+	if !r.byPermission || !strings.ContainsAny(text, ":=#") {
+		return text
+	}
+	keys := foldedKey.FindAllStringSubmatchIndex(text, -1)
+	if keys == nil {
+		return text
+	}
+	shown := text[:keys[0][0]]
+	for i, at := range keys {
+		end := len(text)
+		if i+1 < len(keys) {
+			end = keys[i+1][0]
+		}
+		shown += text[at[0]:at[1]] + r.free(text[max(at[2], 0):max(at[3], 0)], text[at[1]:end])
+	}
+	if shown != text { // The image's entrypoint takes the blanks out.
+		r.hide("password", strings.Join(strings.Fields(text[keys[0][0]:]), ""))
+	}
+	return shown
+}
+
+var (
+	// details matches what the planner lists in an operator's name. A literal may hold any bracket, so they run to the end.
+	details = regexp.MustCompile(`(?s)\w\((?:table=\[\[?[\w., *$]+\]\]?, )?(\w+=\[.*)`)
+	literal = regexp.MustCompile(`\B'((?:[^']|'')+)'|_UTF-16LE'((?:[^']|'')+)'`)
+)
+
+// name decides what is shown of a job's or an operator's name, which may quote SQL that is not among the inputs.
+func (r *Redactor) name(text string) string {
+	if text = r.hideFolded(text); !r.byPermission || r.allowed[text] {
+		return r.anyString(text)
+	}
+	shown := replace(literal, text, func(groups []string) (int, string) {
+		at := firstGroup(groups, 1)
+		return at, r.free("", groups[at])
+	})
+	if at := details.FindStringSubmatchIndex(text); at != nil {
+		token := r.token(text[at[2]:])
+		r.remember("", text[at[2]:], token)
+		shown = text[:at[2]] + token
+	}
+	return r.text(shown, !plain.MatchString(text))
+}
+
 func (r *Redactor) property(name, value string) string {
-	if _, isOption := r.option(name); isOption || !r.byPermission {
+	if _, isOption := r.option(name); isOption || !r.byPermission || r.isClosed(name, value) {
 		return r.value(name, value)
 	}
 	token := r.hide(name, value)
@@ -61,7 +122,7 @@ var shapes = []struct {
 }{
 	{[]string{"://"}, regexp.MustCompile(`://(?:([^\s/:@]*:(?:[^\s@\d/]|\d+[^\s@\d/,;])[^\s@]*(?:@[^\s/@]*)*?)@[\w\[][^\s/@]*(?:[\s/]|$)|([^\s/]+)@)`)},
 	{[]string{"://"}, regexp.MustCompile(`://[^\s?'"]*\?([^\s'"]*[^\s'".,;)\]])`)},
-	{[]string{"@"}, regexp.MustCompile(`(?:^|[\s'"=])([\w-]+:[^\s@/:]+)@[A-Za-z\d]`)},
+	{[]string{"@"}, regexp.MustCompile(`(?:^|[\s'"=])([\w-]+:[^\s@/:]+)@(?:sha256:|[A-Za-z\d])`)},
 	{[]string{"jdbc:oracle"}, regexp.MustCompile(`jdbc:oracle:\w+:([^\s/@]+/[^\s@]+)@`)},
 	{[]string{"bearer ", "basic "}, regexp.MustCompile(`\b(?:Bearer|Basic) ([\w+/.~-]*[\d=A-Z][\w+/.~=-]{7,})`)},
 	{[]string{"pass", "pw", "secret", "token", "credential", "key"}, regexp.MustCompile(secretName + `(?:\\?["']? ?[=:] ?` +
@@ -82,7 +143,7 @@ func (r *Redactor) hideByShape(text string) string {
 	hide := func(groups []string) (int, string) {
 		at := firstGroup(groups, 1)
 		isFlinksAddress := strings.HasPrefix(groups[0], "://") && (groups[at] == "flink" || groups[at] == "flink-metrics")
-		if isFlinksAddress || slices.Contains([]string{"null", "true", "false", "Token"}, groups[at]) {
+		if isFlinksAddress || strings.HasSuffix(groups[0], "@sha256:") || slices.Contains([]string{"null", "true", "false", "Token"}, groups[at]) {
 			return at, groups[at]
 		}
 		return at, r.hideFound(groups[at])
