@@ -323,3 +323,7 @@ func TestTheEngineGoesAway(t *testing.T) {
 	})
 	assert.Eventually(t, func() bool { return len(left()) == 0 }, time.Minute, tick)
 }
+
+func TestADeadlineNamesItsFlag(t *testing.T) {
+	assert.Contains(t, flinklab(t, t.TempDir(), "run", "--mode", "standalone", "--timeout", "300ms").exits(t, 3).stdout, "--timeout allows more time")
+}
