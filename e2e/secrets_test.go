@@ -102,6 +102,22 @@ func TestNoReaderShowsASecret(t *testing.T) {
 	}
 }
 
+func TestCheckOfARepositoryShowsNoSecret(t *testing.T) {
+	root := t.TempDir()
+	for seed, name := range []string{"compose", "manifests", "operator", "script"} {
+		dir, _ := plant(t, "testdata/secrets/"+name+".txtar", uint64(seed))
+		require.NoError(t, os.CopyFS(filepath.Join(root, name), os.DirFS(dir)))
+	}
+	// What one job hides is the name of another's folder.
+	write(t, root, "a/run.sh", "flink run a.jar --topic fraud-alerts\n")
+	write(t, root, "fraud-alerts/run.sh", "flink run -Dweb.timout=5s b.jar\n")
+	result := check(t, root, "--out", "out", ".").exits(t, 1)
+	explained{outcome: result}.keepsSecret(t, root, planted)
+	assert.Subset(t, problems(t, result.report(t)), []string{
+		"unknown-key web.timout fraud-alerts/run.sh:1", "unknown-key web.timout compose/compose.yaml:26", "unknown-key web.timout operator/deployment.yaml:11",
+	})
+}
+
 const plantedSettings = smallCluster + `# HUSH
 NAME.NAME: HUSH # HUSH
 s3.secret-key: HUSH

@@ -130,6 +130,7 @@ func (f *inputFlags) answer(c *cobra.Command, kind reports.Kind, jobs repository
 		}
 		report, err = jobs.Each(c.Context(), kind, out, func(name string, flow *explainer.Explainer) (reports.Report, error) {
 			l.Note("Running " + name)
+			l.Secrets().NextJob()
 			own, err := run(flow, l.Another(filepath.Join(out, repository.FolderOf(name))))
 			if err == nil {
 				err = saved.Write(own.Root, nil, own)

@@ -72,6 +72,7 @@ type Step func(name string, flow *explainer.Explainer) (reports.Report, error)
 func (j Jobs) Check(ctx context.Context, l *lab.Lab) (reports.Report, error) {
 	defer l.ShareClasses(slices.ContainsFunc(j.Jobs, func(job project.Job) bool { return job.UsesSQL }))()
 	return j.Each(ctx, reports.KindCheck, "", func(_ string, flow *explainer.Explainer) (reports.Report, error) {
+		l.Secrets().NextJob()
 		checked, err := flow.Check(ctx, l)
 		return reports.Of(reports.KindCheck, checked), err
 	})

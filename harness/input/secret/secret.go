@@ -4,6 +4,7 @@ package secret
 
 import (
 	"cmp"
+	"fmt"
 	"index/suffixarray"
 	"regexp"
 	"slices"
@@ -29,21 +30,29 @@ type Redactor struct {
 	mutex sync.Mutex
 	// byPermission is set for a user's own inputs. In a scenario only what Flink calls sensitive is hidden.
 	byPermission bool
+	catalogues   []*setting.Catalogue
+	constants    map[string]bool // of all enums and closed vocabularies, in lower case
+	vocabulary   string          // what is shown whatever the inputs are, in lower case
+	secretNames  map[string]bool // the answers of isSecretName, whose patterns are slow
+	tokens       map[string]string
+	lastToken    int
+
+	*decisions
+}
+
+// decisions are what has been decided on the inputs of one job.
+type decisions struct {
 	// settled is set once something has been shown. learning is set while inputs are read, and not what Flink made of them.
 	settled, learning bool
-	catalogues        []*setting.Catalogue
-	constants         map[string]bool // of all enums and closed vocabularies, in lower case
-	secretNames       map[string]bool // the answers of isSecretName, whose patterns are slow
-	lastToken         int
 
 	hidden    map[string]*hiddenText
+	unsettled []string
 	allowed   map[string]bool    // the values that may be shown
 	allShown  strings.Builder    // in lower case, one text a line
 	index     *suffixarray.Index // of the start of allShown, up to indexed
 	indexed   int
 	expansion map[string]*regexp.Regexp
 	echoes    echoes
-	unsettled []string
 }
 
 // hiddenText is a text that has a token.
@@ -64,25 +73,32 @@ type hiddenText struct {
 
 // New makes a redactor that hides only what Flink calls sensitive, until it is given a user's own inputs.
 func New() *Redactor {
-	r := &Redactor{
-		constants: map[string]bool{}, allowed: map[string]bool{}, secretNames: map[string]bool{},
-		hidden: map[string]*hiddenText{}, expansion: map[string]*regexp.Regexp{},
-	}
-	r.show(logWords + " " + closedWords + " " + podtemplate.MainContainer)
+	r := &Redactor{constants: map[string]bool{}, secretNames: map[string]bool{}, tokens: map[string]string{}}
+	r.vocabulary = strings.ToLower(fmt.Sprintln(logWords, closedWords, podtemplate.MainContainer, setting.Layers))
 	for word := range strings.FieldsSeq(closedWords) {
 		r.constants[word] = true
 	}
-	for _, layer := range setting.Layers {
-		r.show(string(layer))
-	}
+	r.NextJob()
 	return r
+}
+
+// NextJob starts on the inputs of another job, for which all is decided anew. Equal texts keep their tokens.
+func (r *Redactor) NextJob() {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.decisions = &decisions{allowed: map[string]bool{}, hidden: map[string]*hiddenText{}, expansion: map[string]*regexp.Regexp{}}
+	r.allShown.WriteString(r.vocabulary)
 }
 
 // AddOptions makes a release's options known. It comes before any of the user's text.
 func (r *Redactor) AddOptions(catalogue *setting.Catalogue) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	if slices.Contains(r.catalogues, catalogue) {
+		return
+	}
 	r.catalogues = append(r.catalogues, catalogue)
+	before := r.allShown.Len()
 	for _, option := range catalogue.Options {
 		for _, choice := range option.Choices {
 			r.constants[strings.ToLower(choice)] = true
@@ -92,6 +108,7 @@ func (r *Redactor) AddOptions(catalogue *setting.Catalogue) {
 			r.show(*option.Default)
 		}
 	}
+	r.vocabulary += r.allShown.String()[before:]
 }
 
 func (r *Redactor) option(key string) (setting.Option, bool) {
@@ -247,9 +264,12 @@ func (r *Redactor) token(text string) string {
 		h = &hiddenText{after: map[string]bool{}}
 		r.hidden[text] = h
 	}
-	if !h.whole {
+	if r.tokens[text] == "" && !h.whole {
 		r.lastToken++
-		h.token, h.whole = TokenPrefix+strconv.Itoa(r.lastToken), true
+		r.tokens[text] = TokenPrefix + strconv.Itoa(r.lastToken)
+	}
+	if !h.whole {
+		h.token, h.whole = r.tokens[text], true
 	}
 	return h.token
 }

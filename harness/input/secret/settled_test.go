@@ -104,3 +104,18 @@ func TestAStrayLineOfAContainersPropertiesIsHiddenAsAKey(t *testing.T) {
 		assert.NotContains(t, fmt.Sprint(r.Files(echoed("marmalade", ""))), "lade", line)
 	}
 }
+
+func TestWhatOneJobHidesAnotherMayShow(t *testing.T) {
+	first := experiment.Setup{ProgramArgs: []string{"--pin", "4096", "fraud-alerts", "marmalade"}}
+	r := forUser(catalogue(), first)
+	token := Shown(r, first).ProgramArgs[3]
+
+	r.NextJob()
+	second := experiment.Setup{
+		Values:      []experiment.Value{{Key: "parallelism.default", Text: "4096", Origin: "jobs/fraud-alerts/run.sh:1"}},
+		ProgramArgs: []string{"swordfish", "marmalade"},
+	}
+	r.LearnFromUser(second)
+	assert.Equal(t, second.Values, Shown(r, second).Values)
+	assert.Equal(t, []string{TokenPrefix + "4", token}, Shown(r, second).ProgramArgs)
+}
