@@ -59,15 +59,15 @@ func TestThePatchLeavesOnlyTheLineWithASecret(t *testing.T) {
 }
 
 // Only a run can tell that a job's -D does not reach a session's heartbeats, and a refusal hides that.
-func TestAFixThatDoesNotWorkGivesWayToOneThatDoes(t *testing.T) {
+func TestAFixThatDoesNotWorkGivesWayToTheNext(t *testing.T) {
 	inCI(t)
 	dir := t.TempDir()
 	write(t, dir, "config.yaml", strings.Replace(smallCluster, "2g", "2048", 1)+"web.timout: 9s # password: made-up-1\n")
 	write(t, dir, "run.sh", "flink run job.jar -Dheartbeat.timeout=70000\n")
 	e := explain(t, dir, 0, "--conf", ".", "--script", "run.sh", "--fix")
 	moved := findingOn(t, e.Report, "heartbeat.timeout").Fix
-	assert.True(t, moved.Verified)
-	assert.Contains(t, moved.Text, "move this to config.yaml")
+	assert.False(t, moved.Verified)
+	assert.Equal(t, "move this to config.yaml, as heartbeat.timeout: 70000; that changes every job that uses config.yaml", moved.Text)
 	assert.Contains(t, findingOn(t, e.Report, "web.timout").Fix.Detail, "may hold a secret")
 	e.keepsSecret(t, dir, "made-up-")
 	assert.Contains(t, applyPatch(t, dir), "+taskmanager.memory.process.size: 2048m\n")

@@ -71,7 +71,7 @@ func (r Report) findingEntry(group []verdict.Finding) entry {
 		Tag: ifElse(f.Accepted, "accepted", f.Kind), Title: join("; ", each(group, findingTitle)...), Advice: f.Advice, Evidence: f.Evidence,
 		Fixes: unique(each(group, func(f verdict.Finding) string { return fixLine(f.Fix) })), Findings: group, Count: len(group),
 		// A file's value that the command line overrides is only a loser, which its setting lists.
-		Minor: r.Kind == KindExplain && f.Severity != verdict.Problem && f.NoEffect && !f.Accepted,
+		Minor: r.Kind == KindExplain && f.Severity != verdict.Problem && f.NoEffect && !f.Accepted && f.Advice == "",
 	}
 	if e.Summary, e.Quote, _ = strings.Cut(f.Message, "\n"); isRefusal(f) && e.Quote != "" {
 		e.Summary, e.Quote = "Flink refused:", f.Message

@@ -64,7 +64,7 @@ func (r Report) copyUnder(folder string) Report {
 			return f
 		})
 	}
-	if r.Patch != nil {
+	if r.Patch != nil && r.Patch.File != "" {
 		r.Patch = &verdict.Patch{File: u.one(r.Patch.File), In: r.Patch.In}
 	}
 	if r.Survey != nil {

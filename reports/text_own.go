@@ -169,7 +169,9 @@ func (p *page) ending(v view) {
 	}
 	p.headline(v, facts...)
 	p.wrap("", "", faint, v.Closing)
-	if v.Patch != nil {
+	if v.Patch != nil && v.Patch.File == "" {
+		p.wrap("", "", bold, "The verified fixes have been made in "+strings.Join(v.Patch.Applied, ", ")+".")
+	} else if v.Patch != nil {
 		command := []string{"patch", "-p1"}
 		if v.Patch.In != "." {
 			command = append(command, "-d", v.Patch.In)

@@ -93,7 +93,7 @@ var reasonWords = map[given.Code]string{
 	given.StopsHere:            "%s. Flink stops reading there, and ignores the rest",
 	given.TakenForJar:          "%s. Flink takes it for the jar",
 	given.GluedKey:             "-yD needs a space before its key, as in -yD key=value",
-	given.NoSuchOption:         "%s is no option of bin/%s in Flink %s: delete it",
+	given.NoSuchOption:         "%s is no option of bin/%s in Flink %s",
 	given.AfterStrayWord:       "it stands after the stray word %q (%s), which Flink takes for the jar",
 	given.ProgramArgument:      "it stands %s and no setting",
 	given.BehindJar:            "after %s, which Flink takes for the jar, so it is an argument of the program",

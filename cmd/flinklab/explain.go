@@ -14,11 +14,13 @@ import (
 type explainFlags struct {
 	inputFlags
 	baselineFlags
-	fix    bool
-	output outputFlags
-	strict bool
-	save   string
+	fix, apply bool
+	output     outputFlags
+	strict     bool
+	save       string
 }
+
+const applyUsage = "try the fixes, and make the verified ones in your own files"
 
 func explainCommand() *cobra.Command {
 	var f explainFlags
@@ -42,6 +44,7 @@ func explainCommand() *cobra.Command {
 	flags := c.Flags()
 	f.addBaseline(c)
 	flags.BoolVar(&f.fix, "fix", false, "also try the fixes on copies of your files, and write them as fix.patch")
+	flags.BoolVar(&f.apply, "apply", false, applyUsage)
 	flags.BoolVar(&f.strict, "strict", false, "exit with 1 if a setting was seen to have no effect, and that is a problem")
 	flags.StringVar(&f.save, "save", "", "write what was observed to this `file`, as a scenario")
 	return c
@@ -52,8 +55,9 @@ func (f *explainFlags) run(c *cobra.Command, args []string) error {
 	if err := errors.Join(err, f.readBaseline()); err != nil {
 		return err
 	}
-	if jobs.Options.Save, jobs.Options.Fix = f.save, f.fix; len(jobs.Jobs) > 1 && (f.fix || f.save != "") {
-		return badinput.Errorf("--fix and --save are for one job, and here are %d; name one", len(jobs.Jobs))
+	jobs.Options.Save, jobs.Options.Fix, jobs.Options.Apply = f.save, f.fix || f.apply, f.apply
+	if len(jobs.Jobs) > 1 && (jobs.Options.Fix || f.save != "") {
+		return badinput.Errorf("--fix, --apply and --save are for one job, and here are %d; name one", len(jobs.Jobs))
 	}
 	var saveErr error
 	report, runErr := f.answer(c, reports.KindExplain, jobs, func(flow *explainer.Explainer, l *lab.Lab) (reports.Report, error) {

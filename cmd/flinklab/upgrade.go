@@ -15,6 +15,7 @@ type upgradeFlags struct {
 	inputFlags
 	output outputFlags
 	to     string
+	apply  bool
 }
 
 func upgradeCommand() *cobra.Command {
@@ -34,6 +35,7 @@ func upgradeCommand() *cobra.Command {
 	f.addInputs(c)
 	f.addEnv(c)
 	c.Flags().StringVar(&f.to, "to", "", "the new Flink: a `version`, series, latest, folder, .tgz, URL or image:NAME")
+	c.Flags().BoolVar(&f.apply, "apply", false, applyUsage)
 	return c
 }
 
@@ -44,6 +46,9 @@ func (f *upgradeFlags) run(c *cobra.Command, args []string) error {
 	jobs, err := f.selected(c, args)
 	if err != nil {
 		return err
+	}
+	if jobs.Options.Apply = f.apply; f.apply && len(jobs.Jobs) > 1 {
+		return badinput.Errorf("--apply is for one job, and here are %d; name one", len(jobs.Jobs))
 	}
 	report, runErr := f.answer(c, reports.KindUpgrade, jobs, func(flow *explainer.Explainer, l *lab.Lab) (reports.Report, error) {
 		result, err := flow.Upgrade(c.Context(), l, f.to)

@@ -145,13 +145,13 @@ func TestNoMemoryIsShownWhereASizeWasNotTested(t *testing.T) {
 	assert.Nil(t, e.Runs[0].TaskManager)
 }
 
-func TestAMisspeltKeyIsDeletedOnlyIfItsOwnContainerHasTheRightOne(t *testing.T) {
+func TestAMisspeltKeyIsRenamedOnlyToOneThatTakesItsValueAndIsNotSetBesideIt(t *testing.T) {
 	fix := func(misspelt string) string {
 		e := edited(t, "official-compose", evidence.ExplainFile, "pipeline.name", misspelt)
 		at := slices.IndexFunc(e.Findings, func(f rules.Finding) bool { return f.Key == misspelt && f.Kind == rules.UnknownKey })
 		require.GreaterOrEqual(t, at, 0)
 		return e.Findings[at].Fix.Text
 	}
-	assert.Equal(t, "rename it to parallelism.default", fix("paralelism.default"))
-	assert.Equal(t, "delete this line; execution.checkpointing.interval is set at compose.yaml:11", fix("execution.checkpointing.intervall"))
+	assert.Equal(t, "if you meant parallelism.default, rename it, and write a whole number", fix("paralelism.default"))
+	assert.Equal(t, "execution.checkpointing.interval is 40 s at compose.yaml:11; keep the value that you meant there, and then delete this line", fix("execution.checkpointing.intervall"))
 }

@@ -23,7 +23,7 @@ func TestOnlyTheJobsOwnObjectMakesItsCodeTheWinner(t *testing.T) {
 	const key = "state.backend.incremental"
 	finding := findingOn(t, load(t, recordings+"held"), key)
 	assert.Contains(t, finding.Message, "false from Job.java:7 took effect")
-	assert.True(t, finding.Fails())
+	assert.Contains(t, finding.Advice, "change Job.java:7")
 
 	// Without that, all that is known is that Flink read one value and holds another.
 	finding = findingOn(t, edited(t, "held", "explain/snapshot.json", "\"FALSE\",\n   \"at\"", "\"UNDEFINED\",\n   \"at\""), key)

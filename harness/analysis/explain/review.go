@@ -16,6 +16,8 @@ type Review struct {
 	// Later holds the problems that showed only once others had been fixed.
 	Later []verdict.Finding `json:"later,omitempty"`
 	Patch *verdict.Patch    `json:"patch,omitempty"`
+	// Unfinished says why the fixes that were asked for are missing.
+	Unfinished string `json:"unfinished,omitempty"`
 }
 
 // Plain gives findings as reports show them.
@@ -48,6 +50,8 @@ func (e *Explanation) addReview(folder evidence.Folder) error {
 		later.Span = given.SpanOf(later.Origin)
 		e.Findings = append(e.Findings, rules.Finding{Finding: later})
 	}
-	e.Patch = review.Patch
+	if e.Patch = review.Patch; review.Unfinished != "" {
+		e.Incomplete = append(e.Incomplete, review.Unfinished)
+	}
 	return nil
 }

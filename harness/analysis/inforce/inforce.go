@@ -113,3 +113,9 @@ func (c Change) String() string { return c.Name() + ": " + c.Before.Text + " -> 
 func (c Change) IsOf(keys ...string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(c.Keys, key) })
 }
+
+// IsDerived reports whether Flink works the setting out from others, or has only begun to use it.
+func (c Change) IsDerived() bool {
+	sameLine := c.Before.From.Value == c.After.From.Value && c.Before.From.Key == c.After.From.Key
+	return c.Before.Text == NotInUse || c.After.Text != NotInUse && sameLine && (c.Physical || !c.Before.IsGiven())
+}

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"flinklab/harness/input/patch"
 	"flinklab/harness/model/given"
@@ -28,7 +29,7 @@ func (f *Facts) otherPlaces(input given.Input, kind string) (remedies []Remedy) 
 		stray[0].Keys, stray[0].Value = []string{input.Key}, input.Text
 		return stray
 	}
-	var respelt []Remedy
+	var respelt, elsewhere []Remedy
 	switch {
 	case kind != Dropped || !input.IsOption():
 	case input.Layer == setting.Session:
@@ -44,14 +45,32 @@ func (f *Facts) otherPlaces(input given.Input, kind string) (remedies []Remedy) 
 		remedies, respelt = append(remedies, respelt...), nil
 	}
 	if winner, found := f.rivalOf(input); found && winner.Key == input.Key && !isInCode(winner) && winner.Layer != input.Layer {
-		text := fmt.Sprintf("move this to %s: write %s in place of %s", winner.Span.Place(), input.Text, winner.Text)
-		remedies = append(remedies, move(input, text, patch.Edit{Op: patch.Rewrite, At: winner.Value, Text: input.Text}))
+		elsewhere = append(elsewhere, intoPlaceOf(winner, input))
 	}
-	remedies = slices.Concat(remedies, f.intoFiles(input), respelt)
-	if word := asOption(input, "-D"); input.Layer != setting.CLI && input.Layer != setting.Flag {
-		remedies = append(remedies, move(input, "move this to the job's command line, as "+word, patch.Edit{Op: patch.Add, Words: []string{word}}))
+	elsewhere = append(elsewhere, f.intoFiles(input)...)
+	if input.Layer != setting.CLI && input.Layer != setting.Flag {
+		give := patch.Edit{Op: patch.Add, Words: []string{"-D" + input.Key + "=" + input.Text}}
+		respelt = append(respelt, move(input, "move this to the job's command line, as "+asOption(input, "-D"), give))
 	}
-	return remedies
+	// A job can keep its value to itself, unless it is a session's processes that decide.
+	subject := f.SubjectOf(input)
+	jobDecides := !spec.Session || subject.IsMeasuredOnJob() || f.has(Run) && !subject.IsBeyondCode(spec) && !slices.ContainsFunc(f.trace.Lookups(subject.Keys...), onCluster)
+	if jobDecides && !f.IsShared(input.Value) {
+		own := only(elsewhere, func(r Remedy) bool { return len(f.sparingOthers(input, r).Edits) > 0 })
+		return slices.Concat(remedies, own, respelt, elsewhere[len(own):])
+	}
+	return slices.Concat(remedies, elsewhere, respelt)
+}
+
+// intoPlaceOf gives the input's value where the winner stands. A JVM's options add up, so those are kept.
+func intoPlaceOf(winner, input given.Input) Remedy {
+	text, edit := fmt.Sprintf("write %s in place of %s", input.Text, winner.Text), patch.Edit{Op: patch.Rewrite, At: winner.Value, Text: input.Text}
+	if jvmKeys.MatchString(input.Key) && strings.Contains(input.Key, "opts") {
+		text, edit.Text = fmt.Sprintf("add %s to the options there", input.Text), winner.Text+" "+input.Text
+	}
+	r := move(input, fmt.Sprintf("move this to %s: %s", winner.Span.Place(), text), edit)
+	r.Value = edit.Text
+	return r
 }
 
 // intoFiles moves the input into each other configuration file, the cluster's first.
@@ -78,7 +97,7 @@ func (f *Facts) remediesOfStrayWord() []Remedy {
 		case input.Has(given.CutInTwo):
 			return []Remedy{quoting(input)}
 		case input.Is(given.NoOption) && input.Key != "":
-			return []Remedy{withoutOption(input)}
+			return []Remedy{f.withoutOption(input)}
 		}
 	}
 	return nil

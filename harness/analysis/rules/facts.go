@@ -109,6 +109,18 @@ func (f *Facts) Side(name string) inforce.Side {
 	return inforce.Side{Name: name, Flink: f.Flink, Mode: string(f.Setup.Mode), Inputs: f.Inputs, Judge: f.Judge, Refusal: f.Refusal()}
 }
 
+// WithoutRun is the facts less what was run.
+func (f Facts) WithoutRun() *Facts {
+	f.Judge = nil
+	return &f
+}
+
+// IsPhysical reports whether a key sizes a process.
+func (f *Facts) IsPhysical(key string) bool {
+	entry := f.Subject(key).Entry
+	return entry != nil && entry.Physical || strings.Contains(key, "manager.memory.")
+}
+
 // Measure gives what the first job's cluster did about a measured setting, whether or not anyone set it.
 func (f *Facts) Measure(key string) (value string, evidence []string, measured bool) {
 	subject := f.Subject(key)

@@ -79,7 +79,7 @@ func (f *Facts) remediesForRefusedInput(input given.Input, refusal Refusal) []Re
 		if last.Span.Line < first.Span.Line {
 			first, last = last, first
 		}
-		r = removal(first)
+		r = removalForAll(first)
 		r.Text = fmt.Sprintf("delete %s, and keep %s", first.Span.Place(), last.Span.Place())
 	case option.Type == setting.Memory && strings.Trim(input.Text, "0123456789") == "" && len(input.Text) < len("1048576"):
 		r = revalue(input, input.Text+"m")
@@ -89,6 +89,10 @@ func (f *Facts) remediesForRefusedInput(input given.Input, refusal Refusal) []Re
 		r.Text = advice
 	default:
 		r = removalOr(input, "give it a value that fits Flink's message, or "+removal(input).Text)
+		// No job starts with a file that is refused by itself.
+		r.SuitsAll = !slices.ContainsFunc(f.Inputs, func(other given.Input) bool {
+			return !f.IsShared(other.Value) && other.IsJudged() && (Family(other.Key) == Family(input.Key) || f.IsPhysical(other.Key) && f.IsPhysical(input.Key))
+		})
 	}
 	return []Remedy{r}
 }

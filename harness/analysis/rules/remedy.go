@@ -20,10 +20,19 @@ type Remedy struct {
 	Value string
 	// InCode means that the job's code has to change too. The edits then serve a trial, and no patch.
 	InCode bool
+	// SuitsAll means that no job has a use for the line that goes, so it may go from a shared file too.
+	SuitsAll bool
 	// Untried says why a remedy has no edits, where that is not plain.
 	Untried string
 	// Tried says what the edits do, where Text offers more than one way.
 	Tried string
+}
+
+// IsSweeping reports whether the remedy gives the job another file or another cluster, so that any value may change.
+func (r Remedy) IsSweeping() bool {
+	return slices.ContainsFunc(r.Edits, func(edit patch.Edit) bool {
+		return edit.Op == patch.Convert || edit.Op == patch.Action || edit.Op == patch.Add && edit.Words[0] == "-t"
+	})
 }
 
 func described(text string) Remedy { return Remedy{Text: text} }
@@ -55,6 +64,13 @@ func removal(input given.Input) Remedy {
 	if !r.InCode {
 		r.Edits = []patch.Edit{{Op: patch.Remove, At: input.Value}}
 	}
+	return r
+}
+
+// removalForAll is the removal of a line that another line of its file replaces.
+func removalForAll(input given.Input) Remedy {
+	r := removal(input)
+	r.SuitsAll = true
 	return r
 }
 
@@ -108,12 +124,13 @@ func move(input given.Input, text string, give patch.Edit) Remedy {
 // keepingWinner keeps what is in force, since only the user knows which of two values was meant.
 func (f *Facts) keepingWinner(input given.Input) Remedy {
 	r := removal(input)
-	switch winner, found := f.rivalOf(input); {
+	winner, found := f.rivalOf(input)
+	switch {
 	case !found:
-		return r
 	case winner.Key == input.Key && !winner.Layer.IsPerOperator():
-		return removalOr(input, fmt.Sprintf("%s; to get %s, change %s", r.Text, input.Text, winner.Span.Place()))
+		r = removalOr(input, fmt.Sprintf("%s; to get %s, change %s", r.Text, input.Text, winner.Span.Place()))
 	default:
-		return removalOr(input, fmt.Sprintf("%s; if you meant it to count, take out %s (%s) instead", r.Text, winner.Key, winner.Origin()))
+		r = removalOr(input, fmt.Sprintf("%s; if you meant it to count, take out %s (%s) instead", r.Text, winner.Key, winner.Origin()))
 	}
+	return r
 }

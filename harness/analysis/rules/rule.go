@@ -91,6 +91,10 @@ func (f *Facts) keep(rule Rule, found *Finding) (spoke bool) {
 	if found.Basis == verdict.Inferred && (!f.has(Run) || f.has(Upgrade)) {
 		found.Severity = verdict.Note
 	}
+	found.Remedies = slices.Clone(found.Remedies)
+	for i, r := range found.Remedies {
+		found.Remedies[i] = f.sparingOthers(found.Input, r)
+	}
 	if found.Rule = rule.Name; found.Severity == verdict.Problem {
 		found.Fix = &verdict.Fix{Text: found.Remedies[0].Text}
 	}

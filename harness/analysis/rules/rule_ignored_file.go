@@ -19,6 +19,9 @@ var ignoredFile = Rule{
 }
 
 func (v value) asFileThatIsRead() Remedy {
+	if why := v.input.Withheld().Reason; v.input.Span.Line > 0 && len(why.Args) > 1 { // The file is a key of a manifest.
+		return described(fmt.Sprintf("name it %s, here and where it is mounted, and write it in that file's format", why.Args[1].Text))
+	}
 	for _, file := range v.Setup.Files {
 		if file.Layer == v.input.Layer && path.Base(v.input.Span.Path) != file.Name {
 			return described(fmt.Sprintf("move what you need of it to %s, and delete the file", file.Name))

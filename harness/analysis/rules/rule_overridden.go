@@ -12,7 +12,7 @@ import (
 
 var overridden = Rule{
 	Name: "overridden", Needs: Run,
-	Problems: Docs{Overridden: "The job's code, a later line, a RESET or a rival key won."},
+	Problems: Docs{Overridden: "The job's code, a later line, a RESET or a rival key won. It is a note where a job overrides a file that others may share."},
 	Remedy:   "Keep the value that you meant, and delete the other.",
 	onValue: func(v value) *Finding {
 		if !v.hasLost() {
@@ -51,5 +51,6 @@ func (v value) settingItYieldsTo() (verdict.LayerValue, bool) {
 }
 
 func (v value) lostToKey(winner verdict.LayerValue) *Finding {
+	v.winner = winner
 	return v.loss(Overridden, fmt.Sprintf("it lost to the key %s, with %s from %s", winner.Key, winner.Value, v.inputOf(winner).Span.Place()))
 }

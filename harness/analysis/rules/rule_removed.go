@@ -33,7 +33,7 @@ func (f *Facts) remediesForRemoved(input given.Input) []Remedy {
 		factory := strings.TrimSuffix(input.Text, "Factory") + "Factory"
 		return []Remedy{rewrite(input, fmt.Sprintf("replace it with %s: %s", replacement, factory), patch.Edit{Op: patch.Rewrite, Keys: []string{replacement}, Text: factory})}
 	case replacement != "":
-		return []Remedy{rename(input, replacement), removal(input)}
+		return []Remedy{rename(input, replacement)}
 	case IsOfSecurity(input.Key) && input.Text != "false": // To delete the line would only hide that the protection is gone.
 		text := "get the same protection in another way, and only then delete " + written(input)
 		if narrower := f.narrowerKeys(input.Key); len(narrower) > 0 {

@@ -21,7 +21,7 @@ var repeatedKey = Rule{
 		}
 		for _, later := range v.Inputs {
 			if later.Key == input.Key && later.IsJudged() && later.IsBeside(input.Value) && later.Span.Path == input.Span.Path && later.Span.Line > input.Span.Line {
-				return v.lossUnlessGivenElsewhere(Overridden, "the key stands again at "+later.Span.Place()+", and Flink keeps the last", removal(input))
+				return v.lossUnlessGivenElsewhere(Overridden, "the key stands again at "+later.Span.Place()+", and Flink keeps the last", removalForAll(input))
 			}
 		}
 		return nil

@@ -2,12 +2,17 @@ package rules
 
 import (
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
+	"flinklab/harness/input/patch"
+	"flinklab/harness/input/secret"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
+	"flinklab/harness/text/suggest"
 )
 
 var unknownKey = Rule{
@@ -19,13 +24,15 @@ var unknownKey = Rule{
 			return nil
 		}
 		input, message := v.input, v.notAnOption()
-		nearest, parts := v.Flink.Catalogue.Nearest(input.Key), strings.SplitAfterN(input.Key, ".", 3)
+		nearest, parts := v.nearest(), strings.SplitAfterN(input.Key, ".", 3)
 		found := note(input, UnknownKey, message+"; it counts only if your own code or a plugin reads it")
 		switch {
 		case strings.EqualFold(nearest, input.Key) && nearest != "":
 			found = problem(input, UnknownKey, message+", whose keys are case-sensitive; the nearest is "+nearest)
 		case nearest != "":
 			found = problem(input, UnknownKey, message+"; the nearest is "+nearest)
+		case v.LooksLikeOption(input.Key) && v.mayBeAConnectors():
+			found.Message = message + "; a connector or a plugin that is not at hand may read it"
 		case !v.has(Run): // With no run to ask, a key has to look much like an option.
 			if len(parts) == 3 && v.severalStartWith(parts[0]+parts[1], true) {
 				found = problem(input, UnknownKey, message)
@@ -67,10 +74,58 @@ func (v value) remediesForUnknown(nearest string) []Remedy {
 	if nearest == "" {
 		return []Remedy{removal(input)}
 	}
-	if at := slices.IndexFunc(v.Inputs, func(other given.Input) bool { return other.Key == nearest && other.IsBeside(input.Value) }); at >= 0 {
-		r := removal(input)
-		r.Text += fmt.Sprintf("; %s is set at %s", nearest, v.Inputs[at].Span.Place())
-		return []Remedy{r}
+	option, _ := v.Flink.Catalogue.Lookup(nearest)
+	twin := slices.IndexFunc(v.Inputs, func(other given.Input) bool {
+		return other.Key == nearest && other.IsBeside(input.Value) && other.Span.Path == input.Span.Path
+	})
+	switch millis := (setting.Option{Type: setting.Duration}); {
+	case twin >= 0 && v.Subject(nearest).Equal(v.Inputs[twin].Text, input.Text):
+		return []Remedy{removalOr(input, fmt.Sprintf("%s; %s has the same value at %s", removal(input).Text, nearest, v.Inputs[twin].Span.Place()))}
+	case twin >= 0:
+		return []Remedy{described(fmt.Sprintf("%s is %s at %s; keep the value that you meant there, and then %s", nearest, v.Inputs[twin].Text, v.Inputs[twin].Span.Place(), removal(input).Text))}
+	case option.Takes(input.Text) || secret.HasToken(input.Text) || !input.HasKnownText():
+		return []Remedy{rename(input, nearest)}
+	case option.Type == setting.Integer && millis.Takes(input.Text) && isDurationNow(nearest):
+		meant := millis.Canonical(input.Text)
+		text := fmt.Sprintf("rename it to %s, and write %s, since Flink %s takes milliseconds there", nearest, meant, v.Flink.Version)
+		return []Remedy{rewrite(input, text, patch.Edit{Op: patch.Rewrite, Keys: []string{nearest}, Text: meant})}
 	}
-	return []Remedy{rename(input, nearest), removal(input)}
+	return []Remedy{described(fmt.Sprintf("if you meant %s, rename it, and write %s", nearest, option.Describe()))}
+}
+
+// isDurationNow reports whether a later release made a duration of the option. Those had counted milliseconds.
+func isDurationNow(key string) bool {
+	option, _ := setting.Known().Lookup(key)
+	return option.Type == setting.Duration
+}
+
+// nearest is the option that the key may stand for. A secret is never given to an option that Flink would print.
+func (v value) nearest() string {
+	nearest := v.Flink.Catalogue.Nearest(v.input.Key)
+	switch {
+	case slices.ContainsFunc(suggest.Words(v.input.Key), func(word string) bool { return connectors.MatchString(word) && !strings.Contains(nearest, word) }):
+		return ""
+	case nearest == "" || !slices.ContainsFunc(suggest.Words(v.input.Key), secretWords.MatchString) || secret.SensitiveKey.MatchString(nearest) || strings.Contains(nearest, "token"):
+		return nearest
+	case v.Flink.Catalogue.Has(nearest + "-password"):
+		return nearest + "-password"
+	}
+	return ""
+}
+
+var secretWords = regexp.MustCompile(`^(pass(word|wd|phrase)?|pwd?|secret|token|pin)$`)
+
+var connectors = regexp.MustCompile(`^(hive|iceberg|paimon|hudi|delta|fluss|kafka|pulsar|kinesis|jdbc|hbase|cdc)$`)
+
+// mayBeAConnectors reports whether the key lies in a group that the release lacks, as table.exec.hive is, and whose jar is not at hand.
+func (v value) mayBeAConnectors() bool {
+	key := v.input.Key
+	group := key[:strings.LastIndex(key, ".")+1]
+	_, isFlinks := setting.Known().Lookup(key)
+	if isFlinks || strings.HasPrefix(key, "taskmanager.") || strings.HasPrefix(key, "jobmanager.") ||
+		slices.ContainsFunc(v.Flink.Catalogue.Options, func(o setting.Option) bool { return strings.HasPrefix(o.Key, group) }) {
+		return false
+	}
+	owner := path.Ext("." + strings.TrimSuffix(group, "."))[1:]
+	return v.input.Has(given.HeldByJar) || !slices.ContainsFunc(v.Setup.Job().Libs, func(jar string) bool { return slices.Contains(suggest.Words(path.Base(jar)), owner) })
 }

@@ -104,13 +104,19 @@ func (v value) loss(kind, message string, evidence ...string) *Finding {
 	if kind != Overridden {
 		return found.fixedBy(v.elsewhere(v.input, kind)...)
 	}
-	// To override a file or the operator's defaults is how layers are meant to be used.
-	layer, winner := v.input.Layer, v.winner.Layer
-	isBase := layer.IsFile() || layer == setting.Properties && winner.IsCommandLine()
-	if isBase && (winner.IsCommandLine() || winner.Is("P3") && winner != layer) || layer == setting.OperatorDefaults && winner.IsOfOperator() && winner != layer {
+	// To override what jobs share is how layers are meant to be used.
+	layer, winner := v.input.Layer, v.inputOf(v.winner)
+	isBase := v.IsShared(v.input.Value) || layer == setting.Properties && winner.Layer.IsCommandLine()
+	isUsers := !slices.Contains([]setting.Layer{"", setting.Default, setting.Stock, setting.Harness}, winner.Layer)
+	if isBase && isUsers && (!v.IsShared(winner.Value) || winner.Layer != layer && (layer.IsFile() || layer == setting.OperatorDefaults)) {
 		found.Severity = verdict.Note
 	}
-	return found.fixedBy(v.keepingWinner(v.input))
+	if found.Severity == verdict.Note && winner.Layer.IsJobCode() { // Whoever edits the file may not know of that line.
+		found.Advice = fmt.Sprintf("other jobs may still use this line; to get %s in this one, change %s", v.input.Text, winner.Span.Place())
+	}
+	r := v.keepingWinner(v.input)
+	r.SuitsAll = winner.Span.Path == v.input.Span.Path
+	return found.fixedBy(r)
 }
 
 // lossUnlessGivenElsewhere makes only a note of a value that may be in force all the same, where no run can tell.

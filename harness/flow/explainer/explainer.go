@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/user"
 	"slices"
+	"strings"
 
 	"flinklab/harness/analysis/explain"
 	"flinklab/harness/analysis/rules"
@@ -31,8 +32,10 @@ type Options struct {
 	DefaultFlink string
 	// Save is the file for a scenario, if one is wanted. Out is the folder for the evidence, if one is named.
 	Save, Out string
-	// Fix means that the fixes are tried, and written as a patch.
-	Fix bool
+	// Fix means that the fixes are tried, and written as a patch. With Apply, the verified ones are made in the user's files instead.
+	Fix, Apply bool
+	// Sharers names the other jobs that use the same configuration, where they are known.
+	Sharers []string
 	// Command is flinklab's own command line.
 	Command []string
 
@@ -112,10 +115,22 @@ func (e *Explainer) Run(ctx context.Context, l *lab.Lab) (*Result, error) {
 		result.scenario, result.scenarioErr = e.passingScenario(ctx, l, result.Explanation)
 	}
 	var later []rules.Finding
+	review := explain.Review{Findings: explain.Plain(result.Findings)}
+	if e.options.Fix {
+		// This stands if the process is killed.
+		review.Unfinished = "the fixes were not tried to the end, so there is nothing to apply"
+		err = cmp.Or(err, result.Folder.WriteJSON(evidence.ReviewFile, review))
+	}
 	if e.options.Fix && err == nil {
 		later, result.Patch, err = e.fix(ctx, l, result)
 	}
-	review := explain.Review{Findings: explain.Plain(result.Findings), Later: explain.Plain(later), Patch: result.Patch}
+	if err == nil || result.Patch != nil {
+		review.Unfinished = ""
+	} else if e.options.Fix {
+		review.Unfinished = l.Secrets().Text(strings.TrimSuffix(review.Unfinished+": "+err.Error(), ": "+context.Canceled.Error()))
+		result.Incomplete = append(result.Incomplete, review.Unfinished)
+	}
+	review.Findings, review.Later, review.Patch = explain.Plain(result.Findings), explain.Plain(later), result.Patch
 	result.Findings = append(result.Findings, later...)
 	return result, errors.Join(err, result.Folder.WriteJSON(evidence.ReviewFile, review))
 }
@@ -201,6 +216,7 @@ func (e *Explainer) prepare(ctx context.Context, l *lab.Lab, wanted rules.Fact) 
 	if _, unanswered := errors.AsType[ask.Error](err); err != nil && !unanswered {
 		return job, facts, e.inputError(err)
 	}
+	inputs.Sharers = e.options.Sharers
 	facts = rules.Facts{Has: rules.Release | wanted, UserInputs: inputs, Word: reports.Word, Setup: job.Setup, Flink: verdict.Artefact{
 		Catalogue: k.Catalogue,
 		Artefact:  evidence.Artefact{Flink: k.Flink.Label, Version: k.Flink.Version.String(), Source: k.Flink.Source, SHA256: k.Flink.SHA256},

@@ -1,20 +1,20 @@
 package explainer
 
 import (
+	"cmp"
 	"context"
-	"os"
 
 	"flinklab/harness/analysis/rules"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
-	"flinklab/harness/model/given"
 	"flinklab/harness/run/lab"
 )
 
 // fix tries the fixes of a result's problems, and writes the patch. later has the problems that only the trials showed.
 func (e *Explainer) fix(ctx context.Context, l *lab.Lab, result *Result) (later []rules.Finding, written *verdict.Patch, err error) {
 	l.TakeCachedPatch()
-	f := &fixer{Explainer: e, lab: l, folder: result.Folder, clear: result.clear, title: fixesTitle, trialsDir: evidence.TrialsDir}
+	f := &fixer{Explainer: e, lab: l, original: result, folder: result.Folder, clear: result.clear, title: fixesTitle, trialsDir: evidence.TrialsDir}
+	f.noteBase(result, nil)
 	for i, found := range result.Findings {
 		if found.Severity == verdict.Problem {
 			f.problems = append(f.problems, &problem{Finding: &result.Findings[i]})
@@ -26,9 +26,13 @@ func (e *Explainer) fix(ctx context.Context, l *lab.Lab, result *Result) (later 
 		last, err = f.search(ctx, result, f.run, f.takeUpProblems)
 	}
 	if err == nil && (last.Facts.Refusal() == "" || result.Facts.Refusal() != "") {
-		written, err = f.writePatch()
+		written, err = f.deliver(ctx)
 	}
+	err = cmp.Or(ctx.Err(), err)
 	for _, p := range f.problems {
+		if err != nil && written == nil { // The fixes have not run to their end.
+			p.Fix = &verdict.Fix{Text: p.Remedies[0].Text}
+		}
 		if p.isLater && p.Kind != verdict.Refused { // A refusal's message is Flink's own.
 			p.Message = "once the other fixes are made: " + p.Message
 		}
@@ -62,18 +66,4 @@ func (f *fixer) settleCode() (found bool) {
 		}
 	}
 	return found
-}
-
-// writePatch writes fix.patch, even if it is empty. Only its owner may read it, since its lines are the user's own.
-func (f *fixer) writePatch() (*verdict.Patch, error) {
-	draft, _ := f.apply(func(p *problem) bool { return !p.unquotable })
-	here, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	diff, in := draft.Diff(here)
-	if err := os.WriteFile(f.folder.Path(evidence.PatchFile), []byte(diff), 0o600); err != nil || diff == "" {
-		return nil, err
-	}
-	return &verdict.Patch{File: evidence.PatchFile, In: given.FromHere(in)}, nil
 }

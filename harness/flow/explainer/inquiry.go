@@ -1,7 +1,6 @@
 package explainer
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -28,14 +27,16 @@ type inquiry struct {
 }
 
 func (q inquiry) askAll() error {
-	if q.Has&rules.Static == 0 {
-		return cmp.Or(q.askValues(), q.askOperator())
+	// A run shows what the job itself reads.
+	steps, jars := []func() error{q.askValues, q.askOperator}, q.Setup.Job().Libs
+	if q.Has&rules.Static != 0 {
+		steps = []func() error{q.askVocabulary, q.askValues, q.askFiles, q.askMemory, q.askDryRuns, q.askOperator}
+		jars = append([]string{q.Setup.Job().Jar}, jars...)
 	}
 	inJar, unknown := make(chan []string, 1), q.unknownKeys()
-	go func() { inJar <- keysInJars(unknown, append([]string{q.Setup.Job().Jar}, q.Setup.Job().Libs...)) }()
-	words, err := q.classes.Vocabulary()
-	q.Answers.Actions, q.Answers.Targets = words.Actions, words.Targets
-	for _, step := range []func() error{q.askValues, q.askFiles, q.askMemory, q.askDryRuns, q.askOperator} {
+	go func() { inJar <- keysInJars(unknown, jars) }()
+	var err error
+	for _, step := range steps {
 		if err == nil {
 			err = step()
 		}
@@ -46,6 +47,12 @@ func (q inquiry) askAll() error {
 			q.Inputs[i] = input.With(given.Remark{Effect: given.HeldByJar})
 		}
 	}
+	return err
+}
+
+func (q inquiry) askVocabulary() error {
+	words, err := q.classes.Vocabulary()
+	q.Answers.Actions, q.Answers.Targets = words.Actions, words.Targets
 	return err
 }
 

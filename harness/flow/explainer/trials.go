@@ -1,6 +1,7 @@
 package explainer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +21,7 @@ import (
 )
 
 // mostTrials is how many runs may be spent on finding fixes that work.
-const mostTrials = 6
+const mostTrials = 8
 
 // problem is a finding whose remedies are those that are still worth a try. The first is the one that is being tried.
 type problem struct {
@@ -31,6 +32,8 @@ type problem struct {
 	isTried, settled bool
 	// unquotable means that the remedy is tried, but would put a secret into the patch.
 	unquotable bool
+	// typedEdits counts the remedy's edits to flinklab's own command line.
+	typedEdits int
 	// effect judges the first remedy, where more is asked of it than that the problem is gone.
 	effect func(trial explain.Explanation) explain.Effect
 }
@@ -46,29 +49,53 @@ type fixer struct {
 	folder   evidence.Folder
 	problems []*problem
 	trials   int
-	tried    []patch.Edit // in the last trial
+	// original has the user's own inputs.
+	original *Result
+	base     base
+	// isStuck means that to fix the obstacles alone got no job.
+	isStuck bool
+	tried   []patch.Edit // in the last trial
 	// title names a trial in the progress, and trialsDir holds their evidence.
 	title, trialsDir string
 	// clear gives the user's own text for one that was hidden.
 	clear map[string]string
 }
 
+type trier func(context.Context, patch.Draft) (*Result, error)
+
 // search is the one loop that tries edits. After each trial, takeUp may add problems; it reports whether to go on.
 // The search gives the last trial, or last if no edit was left to try.
-func (f *fixer) search(ctx context.Context, last *Result, try func(context.Context, patch.Draft) (*Result, error), takeUp func(trial *Result) bool) (*Result, error) {
+func (f *fixer) search(ctx context.Context, last *Result, try trier, takeUp func(trial *Result) bool) (*Result, error) {
 	for most := f.trials + mostTrials; ctx.Err() == nil; {
-		draft, edits := f.apply(func(*problem) bool { return true })
+		// While no job has run, only what stands in its way is fixed. That run is what the other fixes are held against.
+		draft, edits, had := f.apply(func(p *problem) bool { return f.base.Result != nil || isObstacle(*p.Finding) })
+		isStaged := f.base.Result == nil && len(edits) > 0 && !f.isStuck && !reflect.DeepEqual(edits, f.tried)
+		if f.isStuck = f.isStuck || f.base.Result == nil && !isStaged && last != nil; !isStaged {
+			draft, edits, had = f.apply(func(*problem) bool { return true })
+		}
 		if last != nil && (len(edits) == 0 || reflect.DeepEqual(edits, f.tried)) {
 			break
 		}
 		trial, err := try(ctx, draft)
+		if err != nil || ctx.Err() != nil {
+			return last, cmp.Or(ctx.Err(), err)
+		}
+		last, f.tried = trial, edits
+		f.noteBase(trial, had)
+		// An edit that failed may have caused problems of its own, which go with it.
+		goesOn := f.judge(trial, had)
+		if !goesOn && trial.Runs != nil && len(had) > 0 {
+			effects := f.sideEffects(trial, had)
+			nameWhatFollows(had, effects.follow, trial.Facts.IsPhysical)
+			if goesOn = len(effects.harm) > 0; goesOn {
+				err = f.dropHarmful(ctx, try, had, effects.harm)
+			}
+		}
 		if err != nil {
 			return last, err
 		}
-		last, f.tried = trial, edits
-		// An edit that failed may have caused problems of its own, which go with it.
-		goesOn := f.judge(trial) || takeUp(trial)
-		if f.trials >= most {
+		goesOn = goesOn || takeUp(trial) || isStaged
+		if f.trials >= most && goesOn {
 			f.giveUp()
 		}
 		if f.trials >= most || !goesOn {
@@ -79,7 +106,7 @@ func (f *fixer) search(ctx context.Context, last *Result, try func(context.Conte
 }
 
 // apply makes the edits of each problem's present remedy. One that cannot be made is left to the user.
-func (f *fixer) apply(wanted func(*problem) bool) (draft patch.Draft, made []patch.Edit) {
+func (f *fixer) apply(wanted func(*problem) bool) (draft patch.Draft, made []patch.Edit, had []*problem) {
 	draft = f.draft()
 	for _, p := range f.problems {
 		if p.settled || !wanted(p) {
@@ -103,10 +130,11 @@ func (f *fixer) apply(wanted func(*problem) bool) (draft patch.Draft, made []pat
 		default:
 			alone, _ := f.edit(f.draft(), r.Edits)
 			p.unquotable = slices.ContainsFunc(alone.Quoted(), func(line string) bool { return !f.lab.Secrets().MayQuote(line) })
-			draft, made = next, append(made, edits...)
+			p.typedEdits = len(only(r.Edits, func(edit patch.Edit) bool { return isOnCommandLine(edit, f.original.Facts.Command) }))
+			draft, made, had = next, append(made, edits...), append(had, p)
 		}
 	}
-	return draft, made
+	return draft, made, had
 }
 
 // edit makes edits with the user's own values, where findings have tokens.
@@ -159,9 +187,9 @@ func (f *fixer) run(ctx context.Context, draft patch.Draft) (*Result, error) {
 }
 
 // judge marks each fix by what a run showed. A problem that persists gets its next remedy.
-func (f *fixer) judge(trial *Result) (changed bool) {
-	for _, p := range f.problems {
-		if p.settled || trial.Runs == nil {
+func (f *fixer) judge(trial *Result, had []*problem) (changed bool) {
+	for _, p := range had {
+		if trial.Runs == nil {
 			continue
 		}
 		r := p.Remedies[0]
@@ -176,17 +204,18 @@ func (f *fixer) judge(trial *Result) (changed bool) {
 			p.Fix = &verdict.Fix{Text: p.Remedies[0].Text}
 		case effect.Persists:
 			p.settled, changed = true, true
-		case p.unquotable:
-			p.Fix.Detail = strings.TrimPrefix(effect.Detail+"; it is not in the patch, since its line may hold a secret", "; ")
+		case p.unquotable && !f.options.Apply:
+			p.addDetail("it is not in the patch, since its line may hold a secret, but --apply makes it")
 		}
 	}
 	return changed
 }
 
+// giveUp takes out every fix, since those that are left have not run by themselves.
 func (f *fixer) giveUp() {
 	for _, p := range f.problems {
-		if !p.settled && !p.isTried {
-			p.settle("no run was left to try it")
+		if !p.settled {
+			p.settle("it is not in the patch, since no run was left to try it")
 		}
 	}
 }

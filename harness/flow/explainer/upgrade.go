@@ -29,8 +29,8 @@ type Upgrade struct {
 type upgrader struct {
 	*fixer
 	old *Explainer
-	// original is the run of the user's own job on the old release. before is the same, or the run of a test job where one stands in.
-	original, before *Result
+	// before is the original run on the old release, or the run of a test job where one stands in.
+	before *Result
 	// after is the latest answer of the new release.
 	after *Result
 	out   Upgrade
@@ -161,7 +161,7 @@ func (u *upgrader) compare(ctx context.Context) error {
 		_, err = u.search(ctx, u.after, u.run, func(trial *Result) bool { return u.takeUp(trial, isFixable) })
 	}
 	if err == nil {
-		u.out.Patch, err = u.writePatch()
+		u.out.Patch, err = u.deliver(ctx)
 	}
 	return err
 }

@@ -82,6 +82,10 @@ func (c command) input(s cmdline.Setting, layer setting.Layer) given.Value {
 		Layer: cmp.Or(layer, s.Layer), Key: s.Key, Text: s.Value, Spelling: s.Spelling,
 		Span: last.span, Option: c.words[s.First].found.Typed(s.Arg - s.First + 1), Pieces: last.found.Pieces(),
 	}
+	// A value that is put together from several lines belongs to the line of its option.
+	if end := last.found.Parts; len(input.Pieces) > 1 && len(end[len(end)-1].Text) < len(last.text)-max(s.Offset, 0) {
+		input.Span = input.Pieces[0]
+	}
 	if typed := last.text[max(s.Offset, 0):]; typed+"m" == s.Value {
 		input.Typed = typed
 	}

@@ -137,9 +137,9 @@ func TestFlinkSplitsTheArguments(t *testing.T) {
 	})
 }
 
-func TestAnUnknownOptionIsToBeDeleted(t *testing.T) {
+func TestAnUnknownOptionIsNamed(t *testing.T) {
 	b := build(t, "", typed("run -m yarn-cluster -yn 3 -ys 4 job.jar"))
-	assert.Contains(t, reasonOf(b.input(t, "-yn")), "-yn is no option of bin/flink in Flink 1.19.3: delete it")
+	assert.Contains(t, reasonOf(b.input(t, "-yn")), "-yn is no option of bin/flink in Flink 1.19.3")
 	assert.NotContains(t, reasonOf(b.input(t, "taskmanager.numberOfTaskSlots")), "move")
 	assert.Contains(t, reasonOf(build(t, "", typed("run -m yarn-cluster -yDa=1 job.jar")).input(t, "-yD")), "needs a space")
 }

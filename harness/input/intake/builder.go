@@ -21,7 +21,7 @@ type builder struct {
 }
 
 func (s *Submission) newBuilder(flink Flink) *builder {
-	return &builder{Submission: s, flink: flink, variables: map[[3]string]string{}, listed: given.UserInputs{Command: s.job.span}, setup: experiment.Setup{
+	return &builder{Submission: s, flink: flink, variables: map[[3]string]string{}, listed: given.UserInputs{Command: s.job.span, Init: s.initFile()}, setup: experiment.Setup{
 		Mode: s.Mode, Trace: true, Platform: experiment.PlatformOptions{NoTarget: true, Site: s.site, Leftover: s.leftover},
 		User: &experiment.UserJob{Jar: s.jar, Libs: s.libs},
 	}}

@@ -302,3 +302,10 @@ func (b *builder) addTableOptions(files []sqlFile) {
 		}
 	}
 }
+
+func (s *Submission) initFile() given.Span {
+	if len(s.sql) > 0 && s.sql[0].option == "i" {
+		return s.sql[0].source.Whole()
+	}
+	return given.Span{}
+}

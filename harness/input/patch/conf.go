@@ -187,20 +187,22 @@ func (f confFile) convert() error {
 	var kept []conffile.Entry
 	for _, entry := range slices.Backward(old.Entries) {
 		text := f.lines[entry.Line-1].text
-		alone, _ := conffile.Parse([]byte(text), conffile.Standard) // A line that cannot be read is written anew.
 		if slices.ContainsFunc(kept, func(later conffile.Entry) bool { return later.Key == entry.Key }) {
 			f.delete(entry.Line - 1)
 			continue
 		}
-		// Quotes are part of the value in the older format, which is seldom what was meant.
-		unquoted := len(alone.Entries) == 1 && alone.Entries[0].Key == entry.Key && strings.Trim(entry.Value, `"'`) == alone.Entries[0].Value
-		if unquoted {
-			entry.Value = alone.Entries[0].Value
+		kept = append(kept, entry)
+		spelt, err := conffile.Render(entry.Key, entry.Value, conffile.Standard)
+		if err != nil {
+			return err
 		}
-		if kept = append(kept, entry); !unquoted || !topLevelKey.MatchString(text) {
-			if f.lines[entry.Line-1].text, err = conffile.Render(entry.Key, entry.Value, conffile.Standard); err != nil {
-				return err
-			}
+		// In the older format a comment starts at any #, where YAML wants a blank before it.
+		switch own, comment, hasComment := strings.Cut(text, "#"); {
+		case strings.TrimRight(own, " ") == spelt && (!hasComment || own != spelt):
+		case hasComment:
+			f.lines[entry.Line-1].text = spelt + " #" + comment
+		default:
+			f.lines[entry.Line-1].text = spelt
 		}
 	}
 	f.newName, f.syntax = conffile.StandardName, conffile.Standard

@@ -94,11 +94,22 @@ func (d Draft) files() map[string]document {
 	files := map[string]document{}
 	for path := range d.Edited() {
 		if absolute := d.sources.Texts[path].Absolute; absolute != "" {
-			files[absolute] = d.documents[path]
+			files[resolved(absolute)] = d.documents[path]
 		}
 	}
 	return files
 }
+
+// resolved follows links, which patch refuses and a new file would replace.
+func resolved(path string) string {
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	}
+	return path
+}
+
+// diffHeader is text that both tools pass over.
+const diffHeader = "Apply this with `patch -p1`, or at the top of a repository with `git apply --unidiff-zero`: it has no lines of context.\n\n"
 
 // Quoted lists the lines that the diff holds.
 func (d Draft) Quoted() (texts []string) {
@@ -115,7 +126,7 @@ func (d Draft) Quoted() (texts []string) {
 // Diff writes the edits of the files for `patch -p1`, with no line of context. It is to be applied in the folder that it
 // returns: dir if that holds all the edited files, and else the nearest one that does.
 func (d Draft) Diff(dir string) (diff, in string) {
-	files := d.files()
+	files, dir := d.files(), resolved(dir)
 	paths := slices.Sorted(maps.Keys(files))
 	isOutside := func(path string) bool {
 		relative, err := filepath.Rel(dir, path)
@@ -127,7 +138,10 @@ func (d Draft) Diff(dir string) (diff, in string) {
 		}
 	}
 	var out strings.Builder
-	for _, path := range paths {
+	for i, path := range paths {
+		if i == 0 {
+			out.WriteString(diffHeader)
+		}
 		doc := files[path]
 		from, _ := filepath.Rel(dir, path) // It lies in the folder.
 		to := from

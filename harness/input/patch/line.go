@@ -12,6 +12,9 @@ func (d *document) editLine(e Edit, at int) error {
 	if at < 0 || e.At.Key == "" {
 		return errNotPlain
 	}
+	if e.Op == Rewrite && e.At.IsKeylessOption() {
+		return d.respellOption(e, at)
+	}
 	whole, err := regexp.Compile(`^(\s*(?i:SET\s*)?["']?)` + regexp.QuoteMeta(e.At.Key) + `(["']?\s*[:=]\s*["']?)` + regexp.QuoteMeta(e.At.Text) + `(["']?;?(?:\s+#.*)?\s*)$`)
 	if err != nil {
 		return errNotPlain
@@ -39,6 +42,16 @@ func (d *document) editLine(e Edit, at int) error {
 	default:
 		return errNotPlain
 	}
+	return nil
+}
+
+// respellOption makes one word of an option and its value, which stand in a container's command or in a list of its words.
+func (d *document) respellOption(e Edit, at int) error {
+	words, err := regexp.Compile(regexp.QuoteMeta(e.At.Key) + `(?:=| +|", *"|', *'|, *)` + regexp.QuoteMeta(e.At.Text))
+	if err != nil || len(words.FindAllString(d.lines[at].text, -1)) != 1 {
+		return errNotPlain
+	}
+	d.lines[at].text = words.ReplaceAllLiteralString(d.lines[at].text, e.Spelling+e.Keys[0]+"="+e.At.Text)
 	return nil
 }
 

@@ -5,6 +5,7 @@ package patch
 import (
 	"errors"
 	"maps"
+	"os"
 	"path"
 	"slices"
 
@@ -100,6 +101,8 @@ func (d Draft) With(edits ...Edit) (Draft, error) {
 		switch {
 		case doc.hasLoneReturn(), span.Line > 0 && at < 0:
 			err = errNotPlain
+		case e.Op == Convert && isLink(d.sources.Texts[span.Path].Absolute):
+			err = errors.New("the file is a link, which a new name would break")
 		case span.Path == d.sources.Script || span.NoFile:
 			err = shellScript{&doc, d.sources.Texts[span.Path], d.sources.Action, moved}.edit(e)
 		case e.At.Layer.IsFile() && conffile.Foreign(d.sources.Texts[span.Path].Content) == "":
@@ -113,6 +116,11 @@ func (d Draft) With(edits ...Edit) (Draft, error) {
 		d.documents[span.Path] = doc
 	}
 	return d, nil
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
 }
 
 // Edited is a text as the edits leave it.

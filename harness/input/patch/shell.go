@@ -60,7 +60,10 @@ func (s shellScript) optionAt(at given.Value) (option, error) {
 	for i, t := range words {
 		bare[i] = Unquoted(t.raw)
 	}
-	if at.IsKeylessOption() && bare[0] == at.Key {
+	if name, value, isGlued := strings.Cut(words[0].raw, "="); at.IsKeylessOption() && (bare[0] == at.Key || name == at.Key) {
+		if o.value = value; !isGlued {
+			o.value = words[len(words)-1].raw
+		}
 		return o, nil
 	}
 	for _, found := range slices.Concat(cmdline.Scan(cmdline.Flink, bare, 0), cmdline.Scan(cmdline.YARNSession, bare, 0)) {

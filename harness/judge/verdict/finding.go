@@ -66,17 +66,20 @@ type Finding struct {
 // Fix is what to change, in the user's own terms.
 type Fix struct {
 	Text string `json:"text"`
-	// Verified means that a run with this change was seen to be free of the problem.
+	// Verified means that a run with this change was free of the problem, had the value that was meant, and differed in nothing that Detail does not name.
 	Verified bool `json:"verified"`
+	// Applied means that --apply has made the change.
+	Applied bool `json:"applied,omitempty"`
 	// Detail says what that run showed, or why there was none.
 	Detail string `json:"detail,omitempty"`
 }
 
-// Patch is the file that holds the fixes.
+// Patch is the file that holds the fixes, or else the user's files in which they have been made.
 type Patch struct {
 	File string `json:"file"`
 	// In is the folder in which `patch -p1` applies it, as seen from where flinklab ran.
-	In string `json:"in"`
+	In      string   `json:"in"`
+	Applied []string `json:"applied,omitempty"`
 }
 
 // Fails reports whether the finding fails a strict check. Only a problem that was observed does.

@@ -15,6 +15,10 @@ type UserInputs struct {
 	ImageNotRun Reason `json:"why_image_not_run,omitzero"`
 	// Command is where the job's command stands.
 	Command Span `json:"command,omitzero"`
+	// Init is the file of the SQL client's -i.
+	Init Span `json:"init,omitzero"`
+	// Sharers names the other jobs that use the same configuration, where they are known.
+	Sharers []string `json:"sharers,omitempty"`
 	// Objects gives the place of each object that Kubernetes gets, by its kind and name.
 	Objects map[string]Span `json:"object_spans,omitempty"`
 	// TableOptions has the keys in the SQL's WITH clauses and hints, each with its table as its spelling.

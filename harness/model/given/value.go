@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 )
@@ -73,9 +75,13 @@ func (v Value) HasTypedKey() bool {
 		!slices.Contains([]setting.Layer{setting.Setter, setting.Operator, setting.Env, setting.With, setting.PodTemplate}, v.Layer)
 }
 
-// AsOption spells a value that is an option of a command.
+// AsOption spells a value that is an option of a command, as a shell takes it.
 func (v Value) AsOption() string {
-	switch text := cmp.Or(v.Typed, v.Text); {
+	text := cmp.Or(v.Typed, v.Text)
+	if text != "" && !v.IsKeylessOption() { // Such a text is several words already.
+		text = shellescape.Quote(text)
+	}
+	switch {
 	case v.IsKeylessOption():
 		return strings.TrimSpace(v.Key + " " + text)
 	case v.Spelling == "-D":

@@ -211,7 +211,7 @@ func (k *Keys) wordsLike(word string) map[string]int {
 	return like
 }
 
-var abbreviations = map[string]string{"tm": "taskmanager", "jm": "jobmanager", "k8s": "kubernetes", "options": "opts"}
+var abbreviations = map[string]string{"tm": "taskmanager", "jm": "jobmanager", "k8s": "kubernetes", "options": "opts", "pwd": "password", "pw": "password"}
 
 // fillers are words that people leave out or add freely.
 var fillers = []string{"of", "num", "number"}

@@ -1,0 +1,148 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"flinklab/harness/judge/verdict"
+)
+
+func textOf(t *testing.T, dir, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(dir, name))
+	require.NoError(t, err)
+	return string(text)
+}
+
+func TestAFixKeepsWhatWasMeant(t *testing.T) {
+	conf := []string{"--conf", "."}
+	for name, c := range map[string]struct {
+		files map[string]string
+		args  []string
+		fixes []string
+	}{
+		"a connector's key": {map[string]string{"config.yaml": smallCluster + "table.exec.hive.infer-source-parallelism: false\n"}, conf, nil},
+		"an older release's unit": {
+			map[string]string{"config.yaml": smallCluster + "heartbeat.timout: 70s\n"}, conf,
+			[]string{"rename it to heartbeat.timeout, and write 70000, since Flink 1.19.3 takes milliseconds there"},
+		},
+		"a password": {
+			map[string]string{"config.yaml": smallCluster + "security.ssl.rest.keystore-pwd: made-up-1\nsecurity.ssl.rest.truststore.pin: made-up-2\n"}, conf,
+			[]string{"rename it to security.ssl.rest.keystore-password", "rename it to security.ssl.rest.truststore-password"},
+		},
+		"the right key in another file": {
+			map[string]string{"init.sql": "SET 'table.exec.state.ttl' = '1 h';\n", "job.sql": "SET 'table.exec.state.tll' = '7 d';\nSELECT 1;\n"},
+			[]string{"--", "sql-client.sh", "-i", "init.sql", "-f", "job.sql"}, []string{"rename it to table.exec.state.ttl"},
+		},
+		"a key as an option": {
+			map[string]string{"compose.yaml": "services:\n  jm: {image: flink, command: jobmanager}\n  tm: {image: flink, command: taskmanager --taskmanager.registration.timeout 20min}\n"},
+			[]string{"-f", "compose.yaml", "--flink", "1.19.3"}, []string{"replace --taskmanager.registration.timeout 20min with -Dtaskmanager.registration.timeout=20min"},
+		},
+		"a value with a shell's signs": {
+			map[string]string{"config.yaml": smallCluster, "run.sh": "flink run-application -t yarn-application -ynm 'a b; $(id)' job.jar\n"},
+			append(conf, "--script", "run.sh"), []string{"replace -ynm 'a b; $(id)' with -Dyarn.application.name='a b; $(id)'"},
+		},
+		"an old name in a ConfigMap": {
+			map[string]string{"all.yaml": `{apiVersion: v1, kind: ConfigMap, metadata: {name: conf}, data: {flink-conf.yaml: "parallelism.default: 4"}}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: jm}
+spec:
+  containers: [{name: jm, image: flink, args: [jobmanager], volumeMounts: [{name: conf, mountPath: /opt/flink/conf/flink-conf.yaml, subPath: flink-conf.yaml}]}]
+  volumes: [{name: conf, configMap: {name: conf}}]
+---
+{apiVersion: v1, kind: Pod, metadata: {name: tm}, spec: {containers: [{name: tm, image: flink, args: [taskmanager]}]}}
+`},
+			[]string{"-f", "all.yaml", "--flink", "2.3.0"}, []string{"name it config.yaml, here and where it is mounted, and write it in that file's format"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			for file, text := range c.files {
+				write(t, dir, file, text)
+			}
+			var fixes []string
+			for _, f := range check(t, dir, c.args...).exits(t, min(len(c.fixes), 1)).report(t).Findings {
+				if f.Severity == verdict.Problem {
+					fixes = append(fixes, f.Fix.Text)
+				}
+			}
+			assert.Equal(t, c.fixes, fixes)
+		})
+	}
+}
+
+func TestApplyChangesOnlyWhatItsFixesName(t *testing.T) {
+	inCI(t)
+	dir := t.TempDir()
+	shared := smallCluster + `execution.checkpointing.interval: 2min
+env.java.opts.all: --add-opens=java.base/java.util=ALL-UNNAMED
+taskmanager.memory.managed.fraction: 0.3
+taskmanager.memory.managed.siz: 100m
+`
+	write(t, dir, "real/shared.yaml", shared+"execution.checkpointing.timout: 9min # password: made-up-1\n")
+	require.NoError(t, os.Symlink("real/shared.yaml", filepath.Join(dir, "config.yaml")))
+	script := "REGION=north\nflink run \\\n  -Denv.java.opts.all=\"-Dregion=$REGION\" \\\n  -Dtaskmanager.numberOfTaskSlots=3 job.jar\n"
+	write(t, dir, "run.sh", script)
+	e := explain(t, dir, 0, "--conf", "config.yaml", "--script", "run.sh", "--code", "execution.checkpointing.interval=45s", "--no-snapshots", "--apply")
+
+	assert.NotContains(t, problems(t, e.Report), "overridden execution.checkpointing.interval config.yaml:5")
+	assert.Contains(t, findingOn(t, e.Report, "taskmanager.numberOfTaskSlots").Fix.Text, "that changes every job that uses config.yaml")
+	options := findingOn(t, e.Report, "env.java.opts.all")
+	assert.Equal(t, "run.sh:3", options.Origin)
+	assert.Contains(t, options.Fix.Text, "to the options there")
+	harmful := findingOn(t, e.Report, "taskmanager.memory.managed.siz").Fix
+	assert.False(t, harmful.Verified)
+	assert.Contains(t, harmful.Detail, "also changes taskmanager.memory.managed.fraction: 0.3 -> ")
+	assert.True(t, findingOn(t, e.Report, "execution.checkpointing.timout").Fix.Applied)
+	assert.Equal(t, shared+"execution.checkpointing.timeout: 9min # password: made-up-1\n", textOf(t, dir, "real/shared.yaml"))
+	assert.Equal(t, script, textOf(t, dir, "run.sh"))
+	e.keepsSecret(t, dir, "made-up-")
+}
+
+func TestAnUpgradeKeepsWhatTheLoaderReads(t *testing.T) {
+	inCI(t)
+	dir := t.TempDir()
+	write(t, dir, "conf/flink-conf.yaml", smallCluster+"security.ssl.internal.keystore-password: 012345\nshop.api-version: 1.10\nexecution.checkpointing.min-pause: 30s\n")
+	report := flinklab(t, dir, "upgrade", "--to", "2.3.0", "--runtime", "local", "--format", "json", "--no-snapshots", "--apply", "--conf", "conf",
+		"--", "run", "-Dexecution.checkpointing.interval=15s", "job.jar").exits(t, 1).report(t)
+	assert.Contains(t, textOf(t, dir, "conf/config.yaml"), "keystore-password: '012345'\nshop.api-version: '1.10'\n")
+	assert.Regexp(t, `^15 ?s .* 1.19.3, but 30 ?s `, findingOn(t, report, "execution.checkpointing.interval").Message)
+}
+
+func TestAnUpgradeNamesWhatAnIgnoredFileLoses(t *testing.T) {
+	inCI(t)
+	dir := t.TempDir()
+	write(t, dir, "conf/flink-conf.yaml", smallCluster+"shop.region: 7\n")
+	write(t, dir, "conf/config.yaml", "jobmanager.memory.process.size: 1g\ntaskmanager.memory.process.size: 2g\n")
+	report := flinklab(t, dir, "upgrade", "--to", "2.3.0", "--runtime", "local", "--format", "json", "--no-snapshots", "--conf", "conf").exits(t, 1).report(t)
+	assert.Subset(t, problems(t, report), []string{
+		"differs taskmanager.numberOfTaskSlots conf/flink-conf.yaml:3", "differs parallelism.default conf/flink-conf.yaml:4", "differs shop.region conf/flink-conf.yaml:5",
+	})
+	assert.Nil(t, report.Patch)
+}
+
+func TestAnInterruptedFixLeavesNothingToApply(t *testing.T) {
+	inCI(t)
+	dir := t.TempDir()
+	write(t, dir, "config.yaml", smallCluster+"pipeline.max-paralelism: 64\n")
+	command := start(t, dir, "explain", "--runtime", "local", "--out", "out", "--no-snapshots", "--conf", ".", "--fix")
+	require.Eventually(t, func() bool {
+		_, err := os.Stat(filepath.Join(dir, "out/fixes/1"))
+		return err == nil
+	}, 5*time.Minute, 20*time.Millisecond)
+	require.NoError(t, command.Process.Signal(syscall.SIGINT))
+	assert.NotContains(t, finish(t, command).stdout, "Apply the fixes")
+
+	again := flinklab(t, dir, "report", "out").exits(t, 3).stdout
+	assert.Contains(t, again, "Incomplete")
+	assert.NotContains(t, again, "Apply the fixes")
+	assert.NoFileExists(t, filepath.Join(dir, "out/fix.patch"))
+}

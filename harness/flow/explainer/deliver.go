@@ -1,0 +1,88 @@
+package explainer
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"flinklab/harness/analysis/rules"
+	"flinklab/harness/input/patch"
+	"flinklab/harness/judge/evidence"
+	"flinklab/harness/judge/verdict"
+	"flinklab/harness/model/given"
+)
+
+// deliver hands the fixes of the last trial to the user: as fix.patch, or with --apply in their own files.
+// Only its owner may read the patch, since its lines are the user's own. It is written even if it is empty.
+func (f *fixer) deliver(ctx context.Context) (*verdict.Patch, error) {
+	_, _, tried := f.apply(func(*problem) bool { return true })
+	draft, _, kept := f.apply(func(p *problem) bool {
+		if f.options.Apply {
+			return p.Fix.Verified && !p.isPartlyTyped()
+		}
+		return !p.unquotable && !p.isPartlyTyped()
+	})
+	here, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	diff, in := draft.Diff(here)
+	leftOut := only(tried, func(p *problem) bool { return !slices.Contains(kept, p) })
+	if diff != "" && slices.ContainsFunc(leftOut, func(p *problem) bool { return f.mayNeed(kept, p) }) {
+		trial, err := f.run(ctx, draft)
+		if err != nil || ctx.Err() != nil {
+			return nil, err
+		}
+		if trial.Facts.Refusal() != "" || len(f.sideEffects(trial, kept).harm) > 0 {
+			diff = ""
+			for _, p := range kept {
+				p.addDetail("it is held back, since it does not work without a fix that is left to you")
+			}
+		}
+	}
+	for _, p := range only(tried, (*problem).isPartlyTyped) {
+		p.addDetail("it is not in the patch, since it changes your command too")
+	}
+	if f.options.Apply && diff != "" {
+		written, err := draft.Write()
+		if len(written) == 0 {
+			return nil, err
+		}
+		for _, p := range kept {
+			p.Fix.Applied = !p.isTyped()
+		}
+		return &verdict.Patch{Applied: written}, err
+	}
+	if err := os.WriteFile(f.folder.Path(evidence.PatchFile), []byte(diff), 0o600); err != nil || diff == "" {
+		return nil, err
+	}
+	return &verdict.Patch{File: evidence.PatchFile, In: given.FromHere(in)}, nil
+}
+
+// mayNeed reports whether some fixes might do harm without another one. Only a run can then tell.
+func (f *fixer) mayNeed(kept []*problem, other *problem) bool {
+	return f.base.Result == nil || slices.Contains(f.base.needed, other) || other.Remedies[0].IsSweeping() ||
+		slices.ContainsFunc(kept, func(p *problem) bool {
+			return slices.ContainsFunc(p.Remedies[0].Keys, func(key string) bool {
+				return slices.ContainsFunc(append([]string{other.Key}, other.Remedies[0].Keys...), func(others string) bool { return rules.Family(key) == rules.Family(others) })
+			})
+		})
+}
+
+func isOnCommandLine(edit patch.Edit, command given.Span) bool {
+	if edit.Op == patch.Add || edit.Op == patch.Action {
+		return command.NoFile
+	}
+	return edit.At.Span.NoFile
+}
+
+// isTyped reports whether the remedy edits what was typed on flinklab's own command line, which no patch can.
+func (p *problem) isTyped() bool { return p.typedEdits > 0 }
+
+// isPartlyTyped means that it also edits a file. That half alone would lose the value.
+func (p *problem) isPartlyTyped() bool { return p.isTyped() && p.typedEdits < len(p.Remedies[0].Edits) }
+
+func (p *problem) addDetail(detail string) {
+	p.Fix.Detail = strings.TrimPrefix(p.Fix.Detail+"; "+detail, "; ")
+}
