@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	preparedImage = "flinklab-base" // made by docker/prepare.sh
-	publicImage   = "eclipse-temurin:17-jdk"
+	preparedImage = "flinklab-base"                // made by docker/prepare.sh
+	publicImage   = "eclipse-temurin:17-jdk-noble" // The tag without a release moves to other core utilities.
 	jdkLabel      = "flinklab.jdk"
 )
 

@@ -165,9 +165,9 @@ func (s *dockerSandbox) run(ctx context.Context, command Command, stdout, stderr
 			_ = stream.CloseWrite()
 		}()
 	}
-	copied := make(chan error, 1)
+	copied, marked := make(chan error, 1), &markedOutput{to: stdout}
 	go func() {
-		_, err := stdcopy.StdCopy(stdout, stderr, stream.Reader)
+		_, err := stdcopy.StdCopy(marked, stderr, stream.Reader)
 		copied <- err
 	}()
 	select {
@@ -186,7 +186,7 @@ func (s *dockerSandbox) run(ctx context.Context, command Command, stdout, stderr
 			return 0, err
 		case state.Running:
 			time.Sleep(pause)
-		case state.PID == 0 && state.ExitCode == 0:
+		case !marked.started && state.ExitCode == 0:
 			return 0, errors.New("the engine did not start it")
 		default:
 			return state.ExitCode, nil
@@ -194,9 +194,28 @@ func (s *dockerSandbox) run(ctx context.Context, command Command, stdout, stderr
 	}
 }
 
+// markedOutput takes off the NUL with which launchScript starts. An engine's own account does not tell
+// a command that never started from one that has succeeded: Podman gives both the PID 0.
+type markedOutput struct {
+	to      io.Writer
+	started bool
+}
+
+func (m *markedOutput) Write(p []byte) (int, error) {
+	if m.started || len(p) == 0 || p[0] != 0 {
+		return m.to.Write(p)
+	}
+	m.started = true
+	if len(p) == 1 { // An empty write would block on a pipe.
+		return 1, nil
+	}
+	n, err := m.to.Write(p[1:])
+	return n + 1, err
+}
+
 // launchScript decodes its arguments, which stay data throughout: a folder, then what env takes.
 // It is there to drop the image's environment, and because the engine's JSON carries only UTF-8.
-const launchScript = `for word; do printf -v word %b "$word"; words+=("$word"); done
+const launchScript = `printf '\0'; for word; do printf -v word %b "$word"; words+=("$word"); done
 cd -- "${words[0]}" || exit 127
 exec env -i -- "${words[@]:1}"`
 
