@@ -51,7 +51,7 @@ func (s Store) CheckKubernetes(ctx context.Context) (string, error) {
 	case s.Offline:
 		return "", offlineError(j.what, err)
 	}
-	client, err := findConda()
+	client, err := findConda(runtime.GOARCH)
 	return j.what + ", to be fetched with " + client, err
 }
 
@@ -124,7 +124,12 @@ func copyPrograms(programs []string, dir string) error {
 	return nil
 }
 
-func findConda() (string, error) {
+// findConda refuses any architecture but the one that conda-forge has these programs for.
+func findConda(architecture string) (string, error) {
+	if architecture != "amd64" {
+		return "", fmt.Errorf("the Kubernetes modes need %s, and conda-forge has no build of them for %s: name a folder with their builds for Linux with --kubernetes",
+			strings.Join(controlPlanePrograms, ", "), architecture)
+	}
 	for _, client := range condaClients {
 		if _, err := exec.LookPath(client); err == nil {
 			return client, nil
@@ -134,15 +139,15 @@ func findConda() (string, error) {
 }
 
 func fetchKubernetes(ctx context.Context, dir string) error {
-	client, err := findConda()
+	client, err := findConda(runtime.GOARCH)
 	if err != nil {
 		return err
 	}
 	scratch := cache.Scratch(dir)
 	environment := filepath.Join(scratch, "environment")
-	platform := map[string]string{"amd64": "linux-64", "arm64": "linux-aarch64"}[runtime.GOARCH]
 	// The programs are static, so they need none of the libraries that their packages ask for.
-	create := []string{client, "create", "--yes", "--quiet", "--no-deps", "--prefix", environment, "--platform", platform, "--override-channels", "--channel", "conda-forge"}
+	// The solver still asks for a glibc, which macOS does not have.
+	create := []string{"/usr/bin/env", "CONDA_OVERRIDE_GLIBC=2.34", client, "create", "--yes", "--quiet", "--no-deps", "--prefix", environment, "--platform", "linux-64", "--override-channels", "--channel", "conda-forge"}
 	if _, err := run(ctx, scratch, append(create, condaPackages...)...); err != nil {
 		return err
 	}

@@ -15,8 +15,11 @@ import (
 	"flinklab/harness/provision/cache"
 )
 
-// copyGoal copies jars without their dependencies.
-const copyGoal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"
+// copyGoal copies jars without their dependencies, and dependenciesGoal those of the project with theirs.
+const (
+	copyGoal         = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"
+	dependenciesGoal = copyGoal + "-dependencies"
+)
 
 var (
 	mavenVersion = regexp.MustCompile(`Apache Maven (\d[\w.-]*)`)
@@ -26,7 +29,7 @@ var (
 	errNoArtifact = errors.New("no Maven repository has it")
 )
 
-// artifact is a jar, and the folder of a cache entry that it goes to. Its version may end in :classifier.
+// artifact is a jar, and the folder of a cache entry that it goes to.
 type artifact struct{ folder, group, name, version string }
 
 // CheckMaven returns the version of the Maven that would fetch Hadoop, or an error that names the fix.
@@ -54,7 +57,8 @@ func findMaven() error {
 
 // fetchJars fills the cache entry dir with one call of Maven. The error wraps errNoArtifact when
 // every repository answered, and none has one of the jars.
-func fetchJars(ctx context.Context, dir string, jars []artifact) error {
+// Those withDependencies also bring what they need at run time, in the versions that their project NAME-parent fixes.
+func fetchJars(ctx context.Context, dir string, jars []artifact, withDependencies ...artifact) error {
 	if err := findMaven(); err != nil {
 		return err
 	}
@@ -63,15 +67,19 @@ func fetchJars(ctx context.Context, dir string, jars []artifact) error {
 	if err := os.Mkdir(filepath.Join(project, ".mvn"), 0o755); err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(project, "pom.xml"), pom(filepath.Base(dir), jars), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(project, "pom.xml"), pom(filepath.Base(dir), jars, withDependencies), 0o644); err != nil {
 		return err
 	}
 	// --update-snapshots also makes Maven ask again for what it failed to get before.
-	if _, err := run(ctx, project, "mvn", "--batch-mode", "--quiet", "--update-snapshots", copyGoal); err != nil {
+	args := []string{"mvn", "--batch-mode", "--quiet", "--update-snapshots", copyGoal}
+	if len(withDependencies) > 0 {
+		args = append(args, dependenciesGoal, "-DincludeScope=runtime", "-DoutputDirectory="+dir)
+	}
+	if _, err := run(ctx, project, args...); err != nil {
 		return mavenFailure(err, jars)
 	}
 	for _, jar := range jars {
-		file := jar.name + "-" + strings.Replace(jar.version, ":", "-", 1) + ".jar"
+		file := jar.name + "-" + jar.version + ".jar"
 		opened, err := zip.OpenReader(filepath.Join(dir, jar.folder, file))
 		if err != nil {
 			return fmt.Errorf("mvn delivered no usable %s: remove it from Maven's local repository (~/.m2/repository) and try again: %w", file, err)
@@ -98,25 +106,26 @@ func mavenFailure(err error, jars []artifact) error {
 }
 
 // pom describes a project that copies jars into its sibling folder target.
-func pom(target string, jars []artifact) []byte {
-	var items strings.Builder
+func pom(target string, jars, withDependencies []artifact) []byte {
+	const id = "<groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version>"
+	var items, managed, dependencies strings.Builder
 	for _, jar := range jars {
-		version, classifier, _ := strings.Cut(jar.version, ":")
-		if classifier != "" {
-			classifier = "<classifier>" + classifier + "</classifier>"
-		}
-		fmt.Fprintf(&items, "<artifactItem><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version>%s"+
-			"<outputDirectory>${project.basedir}/../%s/%s</outputDirectory></artifactItem>\n",
-			jar.group, jar.name, version, classifier, target, jar.folder)
+		fmt.Fprintf(&items, "<artifactItem>"+id+"<outputDirectory>${project.basedir}/../%s/%s</outputDirectory></artifactItem>\n", jar.group, jar.name, jar.version, target, jar.folder)
+	}
+	for _, jar := range withDependencies {
+		fmt.Fprintf(&managed, "<dependency>"+id+"<type>pom</type><scope>import</scope></dependency>", jar.group, jar.name+"-parent", jar.version)
+		fmt.Fprintf(&dependencies, "<dependency>"+id+"</dependency>", jar.group, jar.name, jar.version)
 	}
 	return fmt.Appendf(nil, `<project>
 <modelVersion>4.0.0</modelVersion>
 <groupId>flinklab</groupId><artifactId>jars</artifactId><version>1</version><packaging>pom</packaging>
+<dependencyManagement><dependencies>%s</dependencies></dependencyManagement>
+<dependencies>%s</dependencies>
 <build><plugins><plugin>
 <artifactId>maven-dependency-plugin</artifactId>
 <configuration><useBaseVersion>true</useBaseVersion><artifactItems>
 %s</artifactItems></configuration>
 </plugin></plugins></build>
 </project>
-`, items.String())
+`, managed.String(), dependencies.String(), items.String())
 }

@@ -26,6 +26,9 @@ import (
 // DefaultOperator is the release of the Flink Kubernetes operator that is fetched where none is named.
 const DefaultOperator = "1.15.0"
 
+// OperatorClass is its main class.
+const OperatorClass = "org.apache.flink.kubernetes.operator.FlinkOperator"
+
 const (
 	operatorKind     = "operator"
 	operatorImageDir = "/flink-kubernetes-operator"
@@ -34,7 +37,8 @@ const (
 
 var (
 	operatorVersion = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
-	operatorJar     = regexp.MustCompile(`^flink-kubernetes-operator-(\d.*)-shaded\.jar$`)
+	operatorJar     = regexp.MustCompile(`^flink-kubernetes-operator-(\d.*?)(-shaded)?\.jar$`)
+	shadedJar       = regexp.MustCompile(`^flink-kubernetes-operator-\d.*-shaded\.jar$`)
 	standaloneJar   = regexp.MustCompile(`^flink-kubernetes-standalone-\d[\d.]*(-SNAPSHOT)?\.jar$`)
 )
 
@@ -42,6 +46,8 @@ var (
 type Operator struct {
 	cache.Entry
 	Version string
+	// Java is the oldest that can run it.
+	Java int
 }
 
 // OperatorJars gets the operator that the store names.
@@ -54,11 +60,36 @@ func (s Store) OperatorJars(ctx context.Context) (Operator, error) {
 	if err != nil {
 		return Operator{}, fmt.Errorf("%w\n%s", err, operatorForms)
 	}
-	jars, err := operatorJarsIn(entry.Dir)
+	const classOffset = 44 // A class file's version, less that of its Java.
+	main, err := readOperatorFiles(entry.Dir, strings.ReplaceAll(OperatorClass, ".", "/")+".class")
 	if err != nil {
 		return Operator{}, err
 	}
-	return Operator{Entry: entry, Version: operatorJar.FindStringSubmatch(filepath.Base(jars[0]))[1]}, nil
+	jars, _ := fs.Glob(os.DirFS(entry.Dir), "flink-kubernetes-operator-[0-9]*.jar") // the pattern is well-formed
+	if len(jars) == 0 || len(main[0]) < 8 {
+		return Operator{}, fmt.Errorf("%s has no whole jar of the operator", j.what)
+	}
+	return Operator{Entry: entry, Version: operatorJar.FindStringSubmatch(jars[0])[1], Java: int(main[0][7]) - classOffset}, nil
+}
+
+// readOperatorFiles reads the files that match a pattern in the operator's own jars: the shaded one, or the plain one and that of its API.
+func readOperatorFiles(dir, pattern string) (contents [][]byte, err error) {
+	jars, _ := fs.Glob(os.DirFS(dir), "flink-kubernetes-operator-*.jar") // the patterns are well-formed
+	for _, name := range jars {
+		jar, err := zip.OpenReader(filepath.Join(dir, name))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		files, _ := fs.Glob(jar, pattern)
+		for _, file := range files {
+			content, readErr := fs.ReadFile(jar, file)
+			contents, err = append(contents, content), errors.Join(err, readErr)
+		}
+		if err = errors.Join(err, jar.Close()); err != nil || len(contents) > 0 {
+			return contents, err
+		}
+	}
+	return nil, fmt.Errorf("the operator's jars hold no %s", pattern)
 }
 
 // CheckOperator refuses a name that cannot be an operator's. Whether Maven or the engine has it shows only when it is fetched.
@@ -73,9 +104,10 @@ func (s Store) CheckOperator() error {
 func (s Store) operatorJob(ctx context.Context) (job, error) {
 	name := cmp.Or(s.Operator, DefaultOperator)
 	if operatorVersion.MatchString(name) {
-		jars := []artifact{{".", "org.apache.flink", "flink-kubernetes-operator", name + ":shaded"}, {".", "org.apache.flink", "flink-kubernetes-standalone", name}}
+		// A release publishes no shaded jar.
+		jars := []artifact{{".", "org.apache.flink", "flink-kubernetes-operator", name}, {".", "org.apache.flink", "flink-kubernetes-standalone", name}}
 		return job{kind: operatorKind, key: name, what: "the Kubernetes operator " + name, download: true, build: func(dir string) (string, error) {
-			return "", fetchJars(ctx, dir, jars)
+			return "", fetchJars(ctx, dir, jars, jars[0])
 		}}, nil
 	}
 	if image, isImage := strings.CutPrefix(name, imagePrefix); isImage {
@@ -119,7 +151,7 @@ func operatorJarsIn(dir string) (jars []string, err error) {
 		names, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are well-formed
 		found = append(found, names...)
 	}
-	for _, wanted := range []*regexp.Regexp{operatorJar, standaloneJar} {
+	for _, wanted := range []*regexp.Regexp{shadedJar, standaloneJar} {
 		at := slices.IndexFunc(found, func(name string) bool { return wanted.MatchString(filepath.Base(name)) })
 		if at < 0 {
 			return nil, fmt.Errorf("%s lacks a jar of the operator", dir)
@@ -131,25 +163,18 @@ func operatorJarsIn(dir string) (jars []string, err error) {
 
 // OperatorDefinitions gives, as JSON, the CustomResourceDefinitions that the operator in a folder brings in its jar.
 func OperatorDefinitions(dir string) (definitions [][]byte, err error) {
-	jars, err := operatorJarsIn(dir)
+	texts, err := readOperatorFiles(dir, "META-INF/fabric8/*.flink.apache.org-v1.yml")
 	if err != nil {
 		return nil, err
 	}
-	jar, err := zip.OpenReader(jars[0])
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", filepath.Base(jars[0]), err)
-	}
-	defer func() { _ = jar.Close() }()
-	names, _ := fs.Glob(jar, "META-INF/fabric8/*.flink.apache.org-v1.yml") // the pattern is well-formed
-	for _, name := range names {
+	for _, text := range texts {
 		var definition struct {
 			APIVersion string         `json:"apiVersion" yaml:"apiVersion"`
 			Kind       string         `json:"kind"`
 			Metadata   map[string]any `json:"metadata"`
 			Spec       map[string]any `json:"spec"`
 		}
-		text, err := fs.ReadFile(jar, name)
-		if err = errors.Join(err, yaml.Unmarshal(text, &definition)); err != nil {
+		if err := yaml.Unmarshal(text, &definition); err != nil {
 			return nil, err
 		}
 		// Nothing is scaled here, and the operator's own build takes this part out of one definition, where it is invalid.
@@ -162,9 +187,6 @@ func OperatorDefinitions(dir string) (definitions [][]byte, err error) {
 			return nil, err
 		}
 		definitions = append(definitions, text)
-	}
-	if len(definitions) == 0 {
-		return nil, fmt.Errorf("%s holds no CustomResourceDefinition", filepath.Base(jars[0]))
 	}
 	return definitions, nil
 }

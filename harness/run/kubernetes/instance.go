@@ -82,10 +82,11 @@ func (k *instance) finishStart() {
 }
 
 // startProcess starts a process that has to stay up as long as the control plane.
-func (k *instance) startProcess(title, log string, command sandbox.Command) {
+func (k *instance) startProcess(title, log string, command sandbox.Command) *cluster.Process {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
 	k.processes = append(k.processes, cluster.StartProcess(k.life, k.box, title, log, command))
+	return k.processes[len(k.processes)-1]
 }
 
 // until calls done again and again. It reports false if the sandbox ends first.

@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
+	"flinklab/harness/badinput"
 	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/standin"
 	"flinklab/harness/judge/evidence"
@@ -28,10 +30,9 @@ import (
 type Operator struct{ Platform }
 
 const (
-	operatorName  = "operator"
-	operatorDir   = "/opt/flinklab/operator"
-	operatorConf  = stateDir + "/operator"
-	operatorClass = "org.apache.flink.kubernetes.operator.FlinkOperator"
+	operatorName = "operator"
+	operatorDir  = "/opt/flinklab/operator"
+	operatorConf = stateDir + "/operator"
 )
 
 // Preflight implements cluster.Platform.
@@ -44,6 +45,10 @@ func (o Operator) Equip(ctx context.Context, workshop kit.Workshop, k *kit.Kit) 
 	jars, err := workshop.Store.OperatorJars(ctx)
 	if err != nil {
 		return err
+	}
+	if major := k.Runtime.JDK().Major; major < jars.Java {
+		return badinput.Errorf("the Kubernetes operator %s needs Java %d or newer, and the JDK is Java %d; choose another with --java-home or --image, or an older operator with --kubernetes-operator",
+			jars.Version, jars.Java, major)
 	}
 	k.Mount(jars.Entry, operatorDir)
 	k.Addons[operatorName] = kit.Addon{Name: operatorName, Version: jars.Version, Dir: jars.Dir, Digest: jars.Digest}
@@ -140,18 +145,30 @@ func (o *operated) startOperator(r *cluster.Recipe) error {
 	if err := o.define(definitions); err != nil {
 		return err
 	}
-	// The operator's jar may lack a binding for its log.
-	classpath := slices.Concat(kit.JarsIn(jars.Dir, operatorDir, "flink-kubernetes-standalone"), []string{operatorDir + "/*"}, r.Kit.Jars("lib", "log4j"))
-	o.startProcess("the operator", "logs/operator.log", sandbox.Command{
+	// Its own jars replace some of Flink's classes, so they go first. They may lack a binding for the log.
+	var classpath []string
+	for _, prefix := range []string{"flink-kubernetes-standalone", "flink-kubernetes-operator", "flink-autoscaler"} {
+		classpath = append(classpath, kit.JarsIn(jars.Dir, operatorDir, prefix)...)
+	}
+	classpath = slices.Concat(classpath, []string{operatorDir + "/*"}, r.Kit.Jars("lib", "log4j"))
+	process := o.startProcess("the operator", "logs/operator.log", sandbox.Command{
 		Args: slices.Concat([]string{r.Kit.Runtime.JDK().Home + "/bin/java"}, r.JVMTuning(), cluster.GarbageCollector, r.JVMFlags, r.Kit.ModuleFlags(), []string{
 			"-Dlog4j.configurationFile=" + operatorConf + "/log4j-console.properties", "-Dlog.file=" + container.LogDir + "/operator.log",
-			"-cp", strings.Join(classpath, ":"), operatorClass,
+			"-cp", strings.Join(classpath, ":"), dist.OperatorClass,
 		}),
 		Env: []string{"FLINK_CONF_DIR=" + operatorConf, "KUBECONFIG=" + standin.Kubeconfig, "OPERATOR_NAMESPACE=default", "OPERATOR_NAME=flink-kubernetes-operator"},
 	})
 	o.started.Store(true)
+	// Its JVM outlives a main method that has failed.
+	var output []byte
+	o.until(func() bool { output, _ = process.Output.Text(); return o.applied.Load() || mainFailed.Match(output) })
+	if failure := mainFailed.FindSubmatch(output); failure != nil {
+		return errors.New(string(failure[1]))
+	}
 	return nil
 }
+
+var mainFailed = regexp.MustCompile(`Exception in thread "main" (.*)\n`)
 
 // define gives the API server the operator's own kinds, by which it checks a user's fields.
 func (o *operated) define(definitions [][]byte) error {
