@@ -81,7 +81,7 @@ type kind struct {
 
 // kinds is tried in order.
 var kinds = []kind{
-	{whole(`pipeline\.(name|global-job-parameters|jobvertex-parallelism-overrides)|yarn\.(application\.(name|type)|tags)|high-availability\.cluster-id|rest\.path`), stays},
+	{whole(`pipeline\.global-job-parameters\..*|rest\.path`), stays},
 	{jvmOptionKeys, jvmOptions},
 	// A reporter that reaches nobody, or finds its port taken by another process, only logs that.
 	{whole(`metrics\.reporter\..*\.port`), unused("a port on each of several hosts, or of a collector")},

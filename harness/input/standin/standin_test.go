@@ -64,6 +64,7 @@ func TestForLeavesOrdinarySettingsAndMistakes(t *testing.T) {
 		"pipeline.name": "/orders", "table.local-time-zone": "Asia/Shanghai", "pipeline.jobvertex-parallelism-overrides": "cbc357:1024",
 		"state.backend.rocksdb.options-factory": "com.example.Options", "fs.default-scheme": "file:///", "containerized.master.env.LD_LIBRARY_PATH": "/opt/native",
 		"metrics.reporter.push.host": "far.invalid", "my.brokers": "k1:9092,10.0.0.2:9092",
+		"rest.url-prefix": "/flink/", "metrics.scope.jm": "/jm/<host>", "web.access-control-allow-origin": "file://x", "pipeline.global-job-parameters.dir": "/in",
 		"env.java.opts.all":         "--add-exports=java.base/sun.net.util=ALL-UNNAMED -Xloggc:<LOG_DIR>/gc.log -Duser.timezone=Asia/Shanghai",
 		"env.java.opts.taskmanager": "-Xloggc:$FLINK_LOG_DIR/gc.log -XX:HeapDumpPath=/dumps",
 
@@ -120,5 +121,16 @@ func TestLinkFolder(t *testing.T) {
 		folder, reachable := LinkFolder(path)
 		assert.Equal(t, want, folder, path)
 		assert.Equal(t, want != "", reachable, path)
+	}
+}
+
+func TestFileSystemOf(t *testing.T) {
+	for _, c := range []struct{ key, value, want string }{
+		{"state.checkpoints.dir", "S3://b/c", "s3"}, {"execution.savepoint.path", "gs://b", "gs"}, {"fs.default-scheme", "hdfs://names", "hdfs"},
+		{"state.checkpoints.dir", "file:///c", ""}, {"state.checkpoints.dir", "/c", ""}, {"pipeline.name", "s3://b", ""},
+		{"yarn.staging-directory", "s3a://b", ""}, {"my.input.path", "s3://b", ""},
+	} {
+		scheme, _ := FileSystemOf(c.key, c.value)
+		assert.Equal(t, c.want, scheme, c.key)
 	}
 }
