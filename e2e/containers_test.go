@@ -25,7 +25,7 @@ func TestContainerCases(t *testing.T) {
 		name := strings.TrimSuffix(filepath.Base(file), ".txtar")
 		t.Run(name, func(t *testing.T) {
 			words, flags := strings.Split(name, "-"), []string{"--runtime", "local"}
-			if name != "image-compose" {
+			if name != "image-compose" && name != "bind-host" {
 				slow(t)
 			}
 			if words[0] == "image" {

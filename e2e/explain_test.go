@@ -42,7 +42,9 @@ func explain(t *testing.T, dir string, code int, args ...string) explained {
 		}
 	}
 	for _, f := range e.Findings {
-		e.findings = append(e.findings, strings.Join(strings.Fields(f.Kind+" "+f.Key+" "+f.Origin), " "))
+		if f.Kind != "closed-modules" || f.Severity == verdict.Problem { // No small file of these tests has the release's --add-opens.
+			e.findings = append(e.findings, strings.Join(strings.Fields(f.Kind+" "+f.Key+" "+f.Origin), " "))
+		}
 	}
 	return e
 }
@@ -116,6 +118,7 @@ func TestExplainProduction(t *testing.T) {
 		"not-tested high-availability.zookeeper.quorum conf/config.yaml:14", "not-tested high-availability.storageDir conf/config.yaml:15",
 		"not-tested state.checkpoints.dir conf/config.yaml:17", "not-tested s3.secret-key conf/config.yaml:22",
 		"not-tested yarn.application.name deploy.sh:12", "unknown-key billing.db.password deploy.sh:5",
+		"no-file-system state.checkpoints.dir conf/config.yaml:17",
 	}, e.findings)
 	e.keepsSecret(t, dir, "made-up-")
 

@@ -49,6 +49,8 @@ var caveatWords = map[given.Code]string{
 
 // assumptionWords has the other assumptions.
 var assumptionWords = map[given.Code]string{
+	given.OneAddress:          "The containers share one address, so it is not tested that they find each other: %s may change where they look or listen.",
+	given.BlueGreen:           "%s: the template of this FlinkBlueGreenDeployment is run as one FlinkDeployment.",
 	given.NoJobCommand:        "No command submits a job, so one is submitted with no options.",
 	given.NoClientContainer:   "Nothing submits a job, so one is submitted with no options from the container %s (%s), and has its configuration.",
 	given.RunsInJobManager:    "Your command is run in the JobManager's container, as with docker exec or kubectl exec, so it has that container's configuration.",

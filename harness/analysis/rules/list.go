@@ -4,8 +4,8 @@ import "slices"
 
 // opening and closing have the rules on the submission as a whole. Their findings stand before and after those on single values.
 var (
-	opening = []Rule{noSuchAction, willRefuse, refused, localCluster, cutOff, jobFailed, standInFailed, notAsExpected}
-	closing = []Rule{rounded, valueChanged, defaultChanged, notAsGiven, notAsDeclared, nothingRuns}
+	opening = []Rule{noSuchAction, willRefuse, refused, unreachable, localCluster, cutOff, jobFailed, standInFailed, notAsExpected}
+	closing = []Rule{closedModules, rounded, valueChanged, defaultChanged, notAsGiven, notAsDeclared, nothingRuns}
 )
 
 // topics has the rules on single values, and is the one place that says which of them speaks:
@@ -15,6 +15,8 @@ var topics = [][]Rule{
 	{operatorsKey, imagesKey, keyGone, removed, keyRenamed, oldName, deprecated, otherProgram, loggingKey, unknownKey},
 	// The value.
 	{badValue, bareNumber},
+	// What it needs of its surroundings.
+	{noFileSystem, outOfReach, noSuchCommand},
 	// What became of it. First comes what is known without a run, then what counted, then what may yet count, then why it lost.
 	{
 		cutShort, unknownField, clientIgnores, ignoredLine, ignoredFile, unknownOption, notPassedOn, afterJar, afterLastJob, missedSession, unused, notTested,

@@ -139,6 +139,9 @@ var examples = map[string]func(*testing.T) rules.Facts{
 	"client-ignores":  checked(option("-ys", "taskmanager.numberOfTaskSlots", "4", given.Remark{Effect: given.ClientIgnores})),
 	"unknown-option":  checked(option("", "-yn", "3", given.Remark{Effect: given.NoOption})),
 	"not-passed-on":   checked(option("-D", "parallelism.default", "3", given.Remark{Effect: given.NotPassedOn})),
+	"no-file-system":  checked(line(1, "state.checkpoints.dir", "s3://b", given.Remark{Effect: given.NoFileSystem, Advice: given.AddPlugin.Of("p")})),
+	"out-of-reach":    checked(line(1, "jobmanager.bind-host", "localhost", given.Remark{Effect: given.OutOfReach})),
+	"no-such-command": checked(line(1, "command", "", given.Remark{Effect: given.WrongCommand})),
 	"logging-key":     checked(line(1, "rootLogger.level", "WARN")),
 	"other-program":   checked(line(1, "historyserver.made-up.key", "1")),
 	"unused":          withUnused,
@@ -188,6 +191,16 @@ func TestEachRuleHasAnExampleAndARemedy(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestFlagsThatNoJobWasSeenToNeedAreANote(t *testing.T) {
+	var severities []verdict.Severity
+	for _, f := range recorded(t, "closed-modules", `"closed_package"`, `"unused"`).Apply() {
+		if f.Kind == "closed-modules" {
+			severities = append(severities, f.Severity)
+		}
+	}
+	assert.Equal(t, []verdict.Severity{verdict.Note}, severities)
 }
 
 func TestTheManualHasEachKind(t *testing.T) {

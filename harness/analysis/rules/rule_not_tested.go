@@ -15,7 +15,7 @@ var notTested = Rule{
 		switch {
 		case v.standing == unwatched && witness.KeyOf(input.Candidate()) == "":
 			return note(input, verdict.NotTested, "is an option of a table, and none that is known to compete with one of Flink's")
-		case !input.Is(given.Untested, given.SetAside, given.MayBeTheJobs):
+		case !input.Is(given.Untested, given.SetAside, given.NotStarted, given.MayBeTheJobs):
 			return nil
 		case v.has(Static) && input.HasKnownText(), v.has(Run) && v.isUnknown && v.LooksLikeOption(input.Key):
 			return silence // Its text has been checked, or its key is the fault.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"flinklab/harness/input/manifest"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
@@ -20,7 +21,11 @@ var unknownField = Rule{
 		path := cmp.Or(v.input.Spelling, v.input.Key)
 		for _, unknown := range v.Evidence.UnknownFields() {
 			if strings.HasPrefix(path+".", unknown+".") || strings.HasSuffix(unknown, "."+path) {
-				return problem(v.input, Dropped, unknownToServer(unknown), v.file(evidence.Warnings)).fixedBy(described(correctField))
+				remedy := correctField
+				if manifest.IsOfLaterOperators(unknown) {
+					remedy = "operators up to 1.15.0 have only resource, with memory and cpu; if yours is newer, name it with --kubernetes-operator"
+				}
+				return problem(v.input, Dropped, unknownToServer(unknown), v.file(evidence.Warnings)).fixedBy(described(remedy))
 			}
 		}
 		return nil

@@ -71,7 +71,7 @@ func (f *Facts) valueOf(input given.Input) value {
 
 // hasOwnKey reports whether the key is the user's own spelling, in a place where Flink takes it for a key.
 func (v value) hasOwnKey() bool {
-	return v.input.HasTypedKey() && v.input.Is("", given.Untested, given.MayBeTheJobs)
+	return v.input.HasTypedKey() && v.input.Is("", given.Untested, given.NotStarted, given.MayBeTheJobs)
 }
 
 func (v value) isInput(l verdict.LayerValue) bool { return isSame(v.input, l) }

@@ -45,7 +45,7 @@ func (q inquiry) rivalsAmong(keep func(given.Input) bool) rivals {
 	all := rivals{}
 	for i, input := range q.Inputs {
 		isKnown := input.HasKnownText() || input.Is(given.Untested) && input.Withheld().StandIn != ""
-		if keep(input) && isKnown && q.kit.Catalogue.Has(input.Key) && input.Layer != setting.Set && !input.Has(given.ClientIgnores) {
+		if keep(input) && isKnown && q.kit.Catalogue.Has(input.Key) && input.Layer != setting.Set && !input.Has(given.ClientIgnores) && !input.Is(given.NotStarted) {
 			all[input.Key] = append(all[input.Key], i)
 		}
 	}

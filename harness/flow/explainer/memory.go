@@ -42,7 +42,7 @@ func (q inquiry) sizesOf(process experiment.Role) (rivals map[string][]int, cert
 		comesWithJob := input.Layer == setting.ClientFile || input.Layer.IsJobCode() || input.Layer == setting.CLI || input.Layer == setting.Flag
 		switch {
 		case input.To != nil && !slices.Contains(input.To, process):
-		case !isSize, spec.Session && comesWithJob, input.Has(given.ClientIgnores), input.IsMistake():
+		case !isSize, spec.Session && comesWithJob, input.Has(given.ClientIgnores), input.IsMistake(), input.Is(given.NotStarted):
 		case isOldHeap, !input.IsJudged() && !input.HasKnownText(), input.Has(given.CutInTwo), input.Has(given.Unparsable):
 			return nil, false
 		default:

@@ -62,6 +62,8 @@ func (q inquiry) askOperatorsKeys() error {
 func refusalOfField(m manifest.Misfit) rules.Refusal {
 	refusal := rules.Refusal{Span: m.Span, Field: m.Path}
 	switch {
+	case m.Type == "" && manifest.IsOfLaterOperators(m.Path):
+		refusal.Message, refusal.Unless = "operators up to 1.15.0 do not have this field", "your operator is newer"
 	case m.Type == "":
 		refusal.IsUnknownField = true
 		if meant := suggest.Close(m.Path[strings.LastIndex(m.Path, ".")+1:], m.Choices); meant != "" {

@@ -81,14 +81,18 @@ func Read(files []*workload.File, call Call, open Opener) (Project, error) {
 			return Project{}, err
 		}
 	}
-	project, err := loader.LoadWithContext(context.Background(), details, func(options *loader.Options) {
-		name, isGiven := env["COMPOSE_PROJECT_NAME"]
-		options.SetProjectName(cmp.Or(name, loader.NormalizeProjectName(filepath.Base(r.dir)), "default"), isGiven)
-		// The variables of a service that is not started need not be at hand.
-		options.SkipResolveEnvironment, options.Profiles = true, call.Profiles
-	})
+	load := func(more types.Mapping) (*types.Project, error) {
+		details.Environment = env.Clone().Merge(more)
+		return loader.LoadWithContext(context.Background(), details, func(options *loader.Options) {
+			name, isGiven := env["COMPOSE_PROJECT_NAME"]
+			options.SetProjectName(cmp.Or(name, loader.NormalizeProjectName(filepath.Base(r.dir)), "default"), isGiven)
+			// The variables of a service that is not started need not be at hand.
+			options.SkipResolveEnvironment, options.Profiles = true, call.Profiles
+		})
+	}
+	project, err := load(nil)
 	if err != nil {
-		return Project{}, r.located(err)
+		return Project{}, cmp.Or(r.neededVariable(env, load), r.located(err))
 	}
 	found := Project{Assumptions: r.unsetVariables(env)}
 	if call.Services == nil {
@@ -118,6 +122,31 @@ func (r *reader) containers(project *types.Project, services types.Services) []w
 		all = append(all, r.container(project, services[name]))
 	}
 	return all
+}
+
+// neededVariable blames a failure on an unset variable, if the files load once the unset ones have values, and not without this one.
+func (r *reader) neededVariable(env types.Mapping, load func(more types.Mapping) (*types.Project, error)) error {
+	const most = 20
+	unset := slices.DeleteFunc(r.unsetVariables(env), func(a given.Reason) bool { return a.Code != given.ComposeUnset })
+	values := types.Mapping{}
+	for _, variable := range unset {
+		name := variable.Args[1].Text
+		values[name] = "./a"
+		if strings.Contains(name, "PORT") || strings.Contains(name, "REPLICAS") {
+			values[name] = "1"
+		}
+	}
+	if _, err := load(values); err != nil {
+		return nil
+	}
+	for _, variable := range unset[:min(len(unset), most)] {
+		place, name := variable.Args[0].Text, variable.Args[1].Text
+		delete(values, name)
+		if _, err := load(values); err != nil {
+			return fmt.Errorf("%s: %s is not set, and Compose does not take this line without it; supply it with --var %[2]s=VALUE", place, name)
+		}
+	}
+	return nil
 }
 
 // unsetVariables tells of those that Compose replaces by nothing.

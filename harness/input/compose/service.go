@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -29,18 +28,18 @@ func (r *reader) container(project *types.Project, service types.ServiceConfig) 
 	c := workload.Container{
 		Name: name, Span: r.find(name).Span(), Image: r.find(name, "image"), Dir: service.WorkingDir, User: service.User,
 		Entrypoint: r.words(name, "entrypoint", service.Entrypoint), Command: r.words(name, "command", service.Command),
-		Hosts: []string{name, service.Hostname, service.ContainerName},
+		Hosts: []string{name, service.Hostname, service.ContainerName}, Hostname: service.Hostname,
 	}
 	// Compose gives an image that it builds this name.
 	c.Image.Set(cmp.Or(service.Image, project.Name+"-"+name))
-	if service.Build != nil {
-		c.BuiltFrom = baseOf(service.Build)
-	}
 	for _, network := range slices.Sorted(maps.Keys(service.Networks)) {
 		c.Hosts = append(c.Hosts, cmp.Or(service.Networks[network], &types.ServiceNetworkConfig{}).Aliases...)
 	}
 	c.Env, c.Problem = r.environment(project, service)
 	r.addMounts(&c, project, service)
+	if service.Build != nil {
+		addBuild(&c, service.Build, r.find(name, "build").Span())
+	}
 	for _, d := range r.definitions(name) {
 		for key := range yamlnode.Pairs(d.node) {
 			isListed := slices.ContainsFunc(c.Ignored, func(f workload.Field) bool { return f.Name == key.Value })
@@ -50,24 +49,6 @@ func (r *reader) container(project *types.Project, service types.ServiceConfig) 
 		}
 	}
 	return c
-}
-
-var from = regexp.MustCompile(`(?im)^\s*FROM\s+(?:--\S+\s+)*(\S+)`)
-
-// baseOf is the image that the last stage of a build starts from. Nothing is built.
-func baseOf(build *types.BuildConfig) string {
-	text, dockerfile := build.DockerfileInline, build.Dockerfile
-	if !filepath.IsAbs(dockerfile) {
-		dockerfile = filepath.Join(build.Context, dockerfile)
-	}
-	if info, err := os.Stat(dockerfile); text == "" && err == nil && info.Mode().IsRegular() && info.Size() < workload.MaxSize {
-		content, _ := os.ReadFile(dockerfile) // Without it, the base is not known.
-		text = string(content)
-	}
-	if stages := from.FindAllStringSubmatch(text, -1); len(stages) > 0 {
-		return stages[len(stages)-1][1]
-	}
-	return ""
 }
 
 func (r *reader) environment(project *types.Project, service types.ServiceConfig) ([]workload.Variable, error) {

@@ -10,6 +10,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"flinklab/harness/codec/conffile"
+	"flinklab/harness/input/manifest"
 	"flinklab/harness/input/podtemplate"
 	"flinklab/harness/input/standin"
 	"flinklab/harness/model/experiment"
@@ -24,6 +25,9 @@ func (b *builder) admit(input given.Value) (value string, keep bool) {
 
 // admitFrom is admit for a setting whose relative paths start in the folder of this command.
 func (b *builder) admitFrom(c command, input given.Value) (value string, keep bool) {
+	if w := b.unfilled(input); w.unknown != "" {
+		return b.admitUnknown(c, input, w)
+	}
 	standIn, reason := b.standInFor(c, input)
 	switch {
 	case reason.IsZero():
@@ -119,6 +123,16 @@ func (b *builder) restPort() string {
 	return port
 }
 
+// unfilled is a manifest's value as an unknown word, if it has variables left. Those in JVM options and commands are the container's own.
+func (b *builder) unfilled(input given.Value) word {
+	written, name := manifest.Unfilled(input.Text)
+	isForShell := strings.HasPrefix(input.Key, "env.") || strings.HasPrefix(input.Key, "containerized.") || !input.Layer.IsFile() && !input.Layer.IsOfOperator()
+	if b.deployment == nil || b.deployment.objects == nil || name == "" || isForShell {
+		return word{}
+	}
+	return word{text: input.Text, unknown: name + " is not set", name: name, unknownParts: written}
+}
+
 // admitUnknown lists a setting whose value only a run of the script could tell, and gives Flink a usable one.
 func (b *builder) admitUnknown(c command, input given.Value, w word) (value string, keep bool) {
 	reason := given.UnknownValue
@@ -136,7 +150,9 @@ func (b *builder) admitUnknown(c command, input given.Value, w word) (value stri
 	case isOption || standin.HasRule(input.Key):
 		value, keep = standin.ForUnknown(input.Key, filled.Text)
 	}
-	if !keep {
+	if b.unfilled(input).unknown != "" {
+		reason = given.Unfilled
+	} else if !keep {
 		reason = given.UnknownValueLeftOut
 	}
 	return b.leaveUntested(input, standin.Standin{Value: value, Omit: !keep}, given.Remark{Effect: given.Untested, Reason: reason.Of(w.unknown), Advice: w.supply()})

@@ -179,7 +179,7 @@ var hostAndPort = regexp.MustCompile(`:\d+/?$`)
 func (b *builder) aimFlink(l *line, rest int) int {
 	b.setup.Action = l.Action
 	for _, address := range l.Values("m") {
-		if hostAndPort.MatchString(address.Text) || l.words[address.Arg].unknown != "" {
+		if hostAndPort.MatchString(address.Text) && !b.namesJobManager(address.Text) || l.words[address.Arg].unknown != "" {
 			l.replace(address.Arg, address.Offset, "localhost:"+b.restPort())
 			b.assume(given.AddressStandIn, address.Text)
 			b.remarkOn(func(input given.Input) bool { return slices.Contains(addressKeys, input.Key) }, untested(given.RivalAddress.Of(address.Text)))

@@ -18,6 +18,7 @@ type Classes interface {
 	Folder(conffile.Files) (conffile.Folder, error)
 	Command(cmdline.Question, conffile.Files) (cmdline.Reading, error)
 	SQL(sqlfile.Lines) ([]sqlfile.Statement, error)
+	FileSystems(furtherJars []string) (schemes []string, isWhole bool, err error)
 }
 
 // UsesSQLClient reports whether the SQL client submits the job.

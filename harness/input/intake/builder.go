@@ -1,6 +1,8 @@
 package intake
 
 import (
+	"slices"
+
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/given"
 )
@@ -29,6 +31,10 @@ func (s *Submission) newBuilder(flink Flink) *builder {
 
 func (b *builder) assume(code given.Code, args ...any) {
 	b.listed.Assumptions = append(b.listed.Assumptions, code.Of(args...))
+}
+
+func (b *builder) hasAssumed(code given.Code) bool {
+	return slices.ContainsFunc(b.listed.Assumptions, func(a given.Reason) bool { return a.Code == code })
 }
 
 // give lists a setting that Flink gets as the user wrote it.

@@ -38,7 +38,7 @@ func (s *Submission) Case(flink Flink) (experiment.Case, given.UserInputs, error
 	for _, cut := range s.cuts {
 		b.list(given.Value{Layer: setting.Flag, Form: given.Argument, Span: cut.Place}, given.Remark{Effect: given.CutShort, Reason: cut.Reason, Advice: cut.Advice})
 	}
-	if err := run(b.steps()...); err != nil {
+	if err := run(append(b.steps(), b.checkFileSystems, neverFails(b.findOpenModules))...); err != nil {
 		return experiment.Case{}, given.UserInputs{}, err
 	}
 	if s.runsTestJob() {
@@ -61,7 +61,7 @@ func (b *builder) steps() []func() error {
 	case d.tool == experiment.KubernetesOperator:
 		return []func() error{neverFails(b.addImageCaveat), b.addDeployment, b.addJobCommand, b.finishDeployment}
 	}
-	return []func() error{neverFails(b.addImageCaveat), b.addDeployment, neverFails(b.addClusterCommands), b.addJobCommand, neverFails(b.addStrayArguments), neverFails(b.doubtFiles), b.finishDeployment}
+	return []func() error{neverFails(b.addImageCaveat), b.addDeployment, neverFails(b.addClusterCommands), b.addJobCommand, neverFails(b.addStrayArguments), neverFails(b.doubtFiles), b.finishDeployment, b.addFurther}
 }
 
 // addTestJob lets one of flinklab's jobs stand in for the user's, with --code for its code.

@@ -47,6 +47,20 @@ func (s *Submission) containersOf(found script.Script) (all []workload.Container
 
 var composeNames = []string{"compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"}
 
+// findComposeFiles looks in a folder and then in those above it, as Compose does.
+func findComposeFiles(dir string) []string {
+	for dir, _ = filepath.Abs(dir); ; dir = filepath.Dir(dir) {
+		for _, name := range composeNames {
+			if path := filepath.Join(dir, name); isFile(path) {
+				return slices.DeleteFunc([]string{path, overrideOf(path)}, func(name string) bool { return !isFile(name) })
+			}
+		}
+		if dir == filepath.Dir(dir) {
+			return nil
+		}
+	}
+}
+
 // projectOf reads the files of a call of docker compose up.
 func (s *Submission) projectOf(c script.Container) ([]workload.Container, error) {
 	var paths []string
@@ -68,10 +82,8 @@ func (s *Submission) projectOf(c script.Container) ([]workload.Container, error)
 			call.Services = append(call.Services, service.Text())
 		}
 	}
-	for _, name := range composeNames {
-		if path := filepath.Join(c.Dir.Text(), name); len(paths) == 0 && isFile(path) {
-			paths = slices.DeleteFunc([]string{path, overrideOf(path)}, func(name string) bool { return !isFile(name) })
-		}
+	if len(paths) == 0 {
+		paths = findComposeFiles(c.Dir.Text())
 	}
 	if len(paths) == 0 || slices.ContainsFunc(paths, func(name string) bool { return !isFile(name) }) {
 		s.assume(given.ComposeMissing, c.Place)
@@ -113,8 +125,14 @@ func (s *Submission) describeRun(found script.Container) workload.Container {
 		switch option.Name {
 		case "--name":
 			c.Name, c.Hosts = value, append(c.Hosts, value)
-		case "-h", "--hostname", "--network-alias":
+		case "-h", "--hostname":
+			c.Hostname, c.Hosts = value, append(c.Hosts, value)
+		case "--network-alias":
 			c.Hosts = append(c.Hosts, value)
+		case "--network", "--net":
+			if value == "host" || strings.HasPrefix(value, "container:") || !option.Value.Known() {
+				c.Ignored = append(c.Ignored, workload.Ignore("--network", span))
+			}
 		case "-w", "--workdir":
 			c.Dir = value
 		case "-u", "--user":
@@ -166,6 +184,9 @@ func mountOf(option script.Option, dir string) experiment.Mount {
 	return mount
 }
 
+// yourMachine names the container of a client that the script runs outside any.
+const yourMachine = "that stands for your machine"
+
 // takeScriptsContainers makes a deployment of them, if any starts a JobManager or a TaskManager. The job's command has been chosen.
 func (s *Submission) takeScriptsContainers(found script.Script, job *script.Command) error {
 	containers, err := s.containersOf(found)
@@ -189,7 +210,7 @@ func (s *Submission) takeScriptsContainers(found script.Script, job *script.Comm
 	}
 	d := s.deployment
 	jobManager := d.processes[experiment.JobManager]
-	client := workload.Container{Name: "that stands for your machine", Span: s.job.span, Image: jobManager.Image}
+	client := workload.Container{Name: yourMachine, Span: s.job.span, Image: jobManager.Image}
 	if call != nil {
 		at := slices.IndexFunc(containers, func(c workload.Container) bool { return slices.Contains(c.Hosts, call.Image.Text()) })
 		if len(call.Variables) > 0 {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/codec/yamlnode"
 	"flinklab/harness/input/compose"
 	"flinklab/harness/input/manifest"
@@ -27,6 +28,9 @@ type deployment struct {
 	// hosts are the names of its services and containers.
 	hosts      []string
 	passedOver []workload.Field
+	// further are the JobManagers and TaskManagers that are not started. misspelt are the commands that have been corrected.
+	further  []*process
+	misspelt []given.Input
 	// objects are all that the files have, and applied those that the API server gets.
 	objects, applied manifest.Objects
 	// resources are the FlinkDeployment, and then the FlinkSessionJob if there is one.
@@ -125,6 +129,8 @@ func flagFor(file *workload.File) string {
 		return "a shell script; give it with --script"
 	case extension == ".sql":
 		return "SQL; give it as in: flinklab explain -- sql-client.sh -f " + file.Whole().Path
+	case conffile.IsCDCPipeline(file.Text):
+		return conffile.CDCPipeline
 	case extension == ".jar":
 		return "a jar; give it with --jar"
 	case strings.HasPrefix(filepath.Base(file.Absolute), "flink-conf.y"):
@@ -147,10 +153,8 @@ func wrongKind(file *workload.File) error {
 
 // readCompose gives the services that a call of Compose would start.
 func (s *Submission) readCompose(files []*workload.File, call compose.Call) ([]workload.Container, error) {
-	for i, assignment := range s.request.Vars {
-		if name, _, valid := strings.Cut(assignment, "="); !valid || name == "" {
-			return nil, fmt.Errorf("--var takes NAME=VALUE, and number %d has no name before an =", i+1)
-		}
+	if _, err := s.vars(); err != nil {
+		return nil, err
 	}
 	call.Environment = slices.Concat(s.request.Environment, call.Environment, s.request.Vars)
 	project, err := compose.Read(files, call, s.openWorkload)
@@ -178,12 +182,14 @@ func (s *Submission) mentionOverride(files []*workload.File) {
 }
 
 func (s *Submission) readManifests(files []*workload.File) error {
-	objects, err := manifest.Read(files)
+	vars, err := s.vars()
+	if err != nil {
+		return err
+	}
+	objects, err := manifest.Read(files, vars)
 	switch {
 	case err != nil:
 		return err
-	case len(s.request.Vars) > 0:
-		return errors.New("--var goes with --script or a Compose file; manifests have no variables")
 	case len(objects.OfKind(manifest.FlinkDeployment, manifest.FlinkSessionJob)) > 0:
 		return s.takeResources(objects)
 	}
@@ -196,6 +202,10 @@ func (s *Submission) readManifests(files []*workload.File) error {
 				return fmt.Errorf("%s: this is a pod template; name it in %s, and give the command that deploys it after --", o.Span(), podtemplate.FileKey)
 			}
 		}
+	}
+	if at := slices.IndexFunc(objects, manifest.Object.IsAnotherOperators); at >= 0 && !slices.ContainsFunc(containers, s.startsDaemon) {
+		return fmt.Errorf("%s: this %s of %s is for another operator than Apache Flink's, and flinklab does not read it",
+			objects[at].Span(), objects[at].Kind, objects[at].Text("apiVersion").Value())
 	}
 	if err := s.takeContainers(experiment.PlainManifests, containers, files[0].Line(files[0].Documents[0].Line)); err != nil {
 		return err
@@ -240,7 +250,6 @@ func (d *deployment) applyAlso(isListed func(manifest.Object) bool, kinds ...str
 func (b *builder) addObjects() error {
 	d := b.deployment
 	namespace := ""
-	b.listed.Objects = map[string]given.Span{}
 	for _, o := range slices.Backward(d.applied) {
 		namespace = cmp.Or(namespace, o.Namespace())
 	}

@@ -66,7 +66,7 @@ func keyIn(line string) string {
 
 // admitEntry lists an entry of a file, and says what Flink is to get for it.
 func (b *builder) admitEntry(f file, entry conffile.Entry, times int) (value string, keep bool) {
-	input := f.input(entry.Key, entry.Value, entry.Line)
+	input := b.unscoped(f.input(entry.Key, entry.Value, entry.Line))
 	read, isSetting := f.folder.Entries[entry.Key]
 	switch {
 	case !isSetting && !f.folder.Refused:

@@ -92,7 +92,9 @@ func (s *Submission) readSide(layer setting.Layer, path string) error {
 		if err != nil {
 			return err
 		}
-		if kind := conffile.Foreign(f.source.Content); kind != "" {
+		if conffile.IsCDCPipeline(f.source.Content) {
+			return fmt.Errorf("%s is %s", path, conffile.CDCPipeline)
+		} else if kind := conffile.Foreign(f.source.Content); kind != "" {
 			return fmt.Errorf("%s is %s, and not a configuration file of Flink's; give it with -f", path, kind)
 		}
 		if _, err = conffile.Parse(f.source.Content, conffile.SyntaxOf(path)); err != nil {

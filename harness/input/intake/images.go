@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -34,8 +35,40 @@ func (i images) areUsed() bool { return len(i.used) > 0 }
 
 const imagePrefix = "image:"
 
-// officialImage matches the name of Flink's own image, under any registry. Only its tag tells Flink's version.
-var officialImage = regexp.MustCompile(`(?:^|/)flink(?::(latest|\d+\.\d+(?:\.\d+)?|scala|java)[\w.-]*)?(?:@\S+)?$`)
+// officialImage matches the name of Flink's own image, also in a mirror. Only its tag tells Flink's version.
+var officialImage = regexp.MustCompile(`^(?:docker\.io/|(?:.*/)?(?:library|apache)/)?flink(?::(latest|\d+\.\d+(?:\.\d+)?|(?:scala_[\d.]+-)?java8|scala|java)[\w.-]*)?(?:@\S+)?$`)
+
+// stockImage matches only the tags that Flink publishes, whose files and entrypoint are known.
+var stockImage = regexp.MustCompile(`^(docker\.io/)?(library/|apache/)?flink(:(latest|[\d.]+)?(-?scala_[\d.]+)?(-?java\d+)?)?(@\S+)?$`)
+
+func isStock(c workload.Container) bool {
+	return c.BuiltFrom == "" && stockImage.MatchString(c.Image.Value())
+}
+
+// olderJava matches a tag of Flink's image, or a Java's folder, with a Java that minds no closed module. The images of Flink 1 have 11 unless they say.
+var olderJava = regexp.MustCompile(`(?i)(java|jdk|jre)-?(1\.8|8|11)(\D|$)|(^|library/|apache/|docker\.io/)flink:1\.[\d.]+(-scala_[\d.]+)?$`)
+
+// findOpenModules finds what opens the modules for the user's JVMs, and would not here: their older Java, or the defaults of the operator's chart.
+func (b *builder) findOpenModules() {
+	var javas []string
+	for _, input := range b.listed.Inputs {
+		if input.Key == "env.java.home" || strings.HasSuffix(input.Key, ".JAVA_HOME") || strings.HasPrefix(input.Key, "kubernetes.container.image") && b.deployment == nil {
+			javas = append(javas, input.Text)
+		}
+	}
+	if d := b.deployment; d != nil && d.images.used[experiment.JobManager] != d.images.named[experiment.JobManager].Value() {
+		javas = append(javas, d.baseImage())
+	}
+	b.setup.User.HasOpenModules = b.hasAssumed(given.NoOperatorDefaults) || slices.ContainsFunc(javas, olderJava.MatchString)
+}
+
+// baseImage is the JobManager's image, or the one that it is built from.
+func (d *deployment) baseImage() string {
+	if p := d.processes[experiment.JobManager]; p != nil && p.BuiltFrom != "" {
+		return p.BuiltFrom
+	}
+	return d.images.named[experiment.JobManager].Value()
+}
 
 // RunsImage reports whether the submission's containers or pods start from an image. It is known once ChooseFlink has been called.
 func (s *Submission) RunsImage() bool {
@@ -88,11 +121,10 @@ var flinkVersion = regexp.MustCompile(`^v(\d+)_(\d+)$`)
 // takeStatedVersion takes the release from the tag of Flink's own image, or from a FlinkDeployment's flinkVersion.
 func (s *Submission) takeStatedVersion() error {
 	d := s.deployment
-	stated, base := d.images.named[experiment.JobManager], ""
-	if p := d.processes[experiment.JobManager]; p != nil {
-		base = p.BuiltFrom
-	}
-	if match := officialImage.FindStringSubmatch(cmp.Or(base, stated.Value())); match != nil {
+	stated := d.images.named[experiment.JobManager]
+	if match := officialImage.FindStringSubmatch(d.baseImage()); match != nil && strings.HasSuffix(match[1], "java8") {
+		s.Flink = "1.20" // the last for that Java
+	} else if match != nil {
 		s.Flink = strings.NewReplacer("scala", "latest", "java", "latest").Replace(cmp.Or(match[1], "latest"))
 	}
 	if len(d.resources) > 0 {

@@ -208,7 +208,7 @@ func (b *builder) addMountedConf(conf *mountedConf) error {
 			return untested(given.ConfElsewhere.Of())
 		case edits >= 0:
 			return untested(given.CommandMayEdit.Of(conf.users[edits].Span))
-		case !b.deployment.images.areUsed() && slices.Contains(writtenByEntrypoint, input.Key):
+		case !b.deployment.images.areUsed() && slices.Contains(writtenByEntrypoint, input.Key) && !conf.users[0].hasFixedConf():
 			return untested(given.EntrypointMayReplace.Of())
 		}
 		return given.Remark{}

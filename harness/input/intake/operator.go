@@ -1,12 +1,17 @@
 package intake
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
+
 	"flinklab/harness/codec/conffile"
+	"flinklab/harness/codec/yamlnode"
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/manifest"
 	"flinklab/harness/input/podtemplate"
@@ -106,6 +111,13 @@ func (b *builder) addResources() error {
 	}
 	for _, o := range d.resources {
 		spec := o.Spec()
+		for key := range yamlnode.Pairs(o.BlueGreen) {
+			if key.Value == "template" {
+				b.assume(given.BlueGreen, o.Span())
+			} else {
+				d.passOver("spec."+key.Value, o.File.Line(key.Line), given.BlueGreenField.Of())
+			}
+		}
 		for _, value := range spec.Config {
 			b.addResourceValue(value, given.Value{Layer: setting.ManifestConfig, Key: value.Key, Span: value.Span, Text: value.Text.Value()})
 		}
@@ -137,7 +149,9 @@ func (b *builder) addResourceValue(value manifest.Value, input given.Value) {
 	if option, _ := b.flink.Catalogue.Lookup(input.Key); option.Key == cores.Key() && b.deployment.resources[0].Text("spec", "mode").Value() == "standalone" {
 		input.Key, input.Spelling = podtemplate.Place{Kind: podtemplate.Request, Role: cores.Role, Name: "cpu"}.Key(), value.Path
 	}
-	if standIn, keep := b.admit(input); !keep {
+	if standIn, keep := b.admit(input); !keep && value.Path == "spec.job.parallelism" { // The operator refuses a job without one.
+		value.Text.Node.Value, value.Text.Node.Tag = "1", "!!int"
+	} else if !keep {
 		value.Remove()
 	} else if standIn != input.Text {
 		value.Text.Set(standIn)
@@ -147,8 +161,9 @@ func (b *builder) addResourceValue(value manifest.Value, input given.Value) {
 func (b *builder) addOtherField(value manifest.Value) {
 	reason := given.OperatorsField.Of()
 	series := fmt.Sprintf("v%d_%d", b.flink.Release.Version.Major(), b.flink.Release.Version.Minor())
+	_, unfilled := manifest.Unfilled(value.Text.Value())
 	switch path, text := value.Path, value.Text.Value(); {
-	case path == "spec.flinkVersion" && text != series && flinkVersion.MatchString(text):
+	case path == "spec.flinkVersion" && text != series && (flinkVersion.MatchString(text) || unfilled != ""):
 		value.Text.Set(series)
 		reason = given.VersionReplaced.Of(series)
 	case path == "spec.job.state" && text == "suspended":
@@ -156,6 +171,9 @@ func (b *builder) addOtherField(value manifest.Value) {
 		reason = given.StateReplaced.Of()
 	case path == "spec.job.jarURI" && !b.jobInContainer, slices.Contains([]string{"spec.job.entryClass", "spec.job.args"}, path) && b.runsTestJob():
 		reason = given.JarReplaced.Of()
+	case unfilled != "":
+		value.Remove()
+		reason = given.Unfilled.Of(unfilled + " is not set")
 	case path == "spec.taskManager.replicas":
 		reason = given.OperatorsReplicas.Of()
 	case value.Text.Node.Tag == "!!null":
@@ -175,6 +193,9 @@ func (b *builder) addOperatorDefaults() error {
 				files = append(files, fileIn(text, name))
 			}
 		}
+		if len(files) == 2 && d.mountsStandardDefaults(files[0], files[1]) {
+			slices.Reverse(files)
+		}
 	}
 	if len(files) == 0 {
 		b.assume(given.NoOperatorDefaults, defaultsConfigMap)
@@ -190,9 +211,39 @@ func (b *builder) addOperatorDefaults() error {
 	}
 	f.folder = conffile.Guess(conffile.Files{f.name: f.source.Content}, f.name)
 	return b.listFor(nil, func() error { return b.addFile(f) }, func(input given.Input) given.Remark {
-		if isOperatorsKey(input.Key) {
+		if scopedDefault.MatchString(input.Key) {
+			return setAside(given.OtherDefaults.Of())
+		} else if isOperatorsKey(input.Key) {
 			return setAside(given.OperatorsOption.Of())
 		}
 		return given.Remark{}
 	})
+}
+
+// mountsStandardDefaults reports whether the operator gets config.yaml. The chart renders both files, and mounts that one if its values have no flink-conf.yaml.
+func (d *deployment) mountsStandardDefaults(legacy, standard file) bool {
+	for _, o := range d.objects.OfKind(manifest.KindsWithPods...) {
+		for _, c := range d.objects.Containers(o) {
+			if at := slices.IndexFunc(c.Mounts, func(mount workload.Mount) bool { return mount.Volume == defaultsConfigMap+"-volume" }); at >= 0 {
+				return c.Mounts[at].Files[conffile.LegacyName].Node == nil
+			}
+		}
+	}
+	lines := strings.Split(standard.within.Value(), "\n")
+	return !slices.ContainsFunc(strings.Split(legacy.within.Value(), "\n"), func(line string) bool { return !slices.Contains(lines, line) })
+}
+
+var scopedDefault = regexp.MustCompile(`^kubernetes\.operator\.default-configuration\.(?:namespace\.([^.]+)|flink-version\.v(\d+)_(\d+)(\+?))\.(.+)`)
+
+// unscoped takes off a default of the operator the namespace or the version that it is for, if that is the resource's.
+func (b *builder) unscoped(input given.Value) given.Value {
+	match := scopedDefault.FindStringSubmatch(input.Key)
+	if match == nil || input.Layer != setting.OperatorDefaults {
+		return input
+	}
+	series, err := semver.NewConstraint(map[string]string{"": "~", "+": ">="}[match[4]] + match[2] + "." + match[3] + ".0-0") // There is none for a namespace.
+	if version := b.flink.Release.Version; match[1] == cmp.Or(b.deployment.resources[0].Namespace(), "default") || err == nil && version != nil && series.Check(version) {
+		input.Key, input.Spelling = match[5], input.Key
+	}
+	return input
 }

@@ -193,7 +193,7 @@ func (b *builder) standInInContainer(input given.Value) (standIn standin.Standin
 	_, outside := standin.On(b.surroundings(), input.Key, input.Text)
 	isOwnHost := slices.ContainsFunc(strings.Split(input.Text, "."), func(label string) bool { return label != "" && slices.Contains(d.hosts, label) })
 	switch {
-	case namesHost.MatchString(input.Key) && isOwnHost && !platform.Scheduled:
+	case namesHost.MatchString(input.Key) && isOwnHost && !platform.Scheduled, outside && d.meansContainer(input):
 		d.hosts = append(d.hosts, input.Text)
 		return standIn, reason, true
 	case input.Key == "rest.port" && !input.Layer.IsCommandLine() && !outside && !platform.Scheduled, input.Key == cmp.Or(platform.SessionKey, "none"):

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,6 +10,8 @@ import (
 	"flinklab/harness/input/workload"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/given"
+	"flinklab/harness/model/setting"
+	"flinklab/harness/text/suggest"
 )
 
 // takeContainers chooses one container for each role, and makes their calls the submission's commands.
@@ -18,6 +21,7 @@ func (s *Submission) takeContainers(tool experiment.Tool, containers []workload.
 	var seen, guessed, clients []*process
 	for _, c := range containers {
 		d.hosts = append(d.hosts, c.Hosts...)
+		d.correctCommand(c)
 		switch found := s.recognise(c); {
 		case len(found) == 0:
 			d.passOver(c.Name, c.Span, given.NoFlinkContainer.Of())
@@ -33,6 +37,7 @@ func (s *Submission) takeContainers(tool experiment.Tool, containers []workload.
 			clients = append(clients, p)
 		case d.processes[p.role] != nil:
 			d.passOver(p.Name, p.Span, given.FurtherContainer.Of(strings.TrimPrefix(p.role.Title(), "the ")))
+			d.further = append(d.further, p)
 		case p.isGuessed:
 			s.assume(given.RoleByName, p.Span, p.Name, p.role.Title())
 			fallthrough
@@ -58,6 +63,53 @@ func (s *Submission) takeContainers(tool experiment.Tool, containers []workload.
 		}
 	}
 	s.request.Mode, s.request.Leftover = experiment.ModeWith(tool, s.job.Program != cmdline.StandaloneJob), ""
+	return nil
+}
+
+// correctCommand notes a word that was meant for the entrypoint of Flink's image, and puts the right one in its place.
+func (d *deployment) correctCommand(c workload.Container) {
+	if len(c.Command) == 0 || c.Entrypoint != nil || !strings.Contains(strings.ToLower(c.Image.Value()+c.BuiltFrom), "flink") {
+		return
+	}
+	typed := c.Command[0]
+	meant := suggest.Close(typed.Value(), slices.Sorted(maps.Keys(cmdline.ImageCommands)))
+	if meant == "" || meant == typed.Value() || strings.ContainsAny(typed.Value(), "./$") {
+		return
+	}
+	remark := given.Remark{Effect: given.WrongCommand, Reason: given.NoSuchCommand.Of(), Advice: given.Reason{Text: meant}, Inferred: !isStock(c)}
+	d.misspelt = append(d.misspelt, given.Input{Value: given.Value{Key: "command", Span: typed.Span(), Form: given.Field}}.With(remark))
+	typed.Set(meant)
+}
+
+// addFurther lists the settings of the JobManagers and TaskManagers that are not started, so that their text is checked.
+func (b *builder) addFurther() error {
+	b.listed.Inputs = append(b.listed.Inputs, b.deployment.misspelt...)
+	for _, p := range b.deployment.further {
+		other := b.newBuilder(b.flink)
+		confs, err := other.confsOf(p, p.confDir())
+		if err != nil {
+			return err
+		}
+		for _, conf := range confs {
+			if conf.folder, err = other.askMountedFolder(p, confs); err != nil {
+				return err
+			} else if err := other.addFile(conf.file); err != nil {
+				return fmt.Errorf("%s: %w", conf.span(), err)
+			}
+		}
+		for _, variable := range p.Env {
+			other.addVariable(p.call, variable, nil)
+		}
+		other.skimCommand(p.call, setting.Session)
+		for _, input := range other.listed.Inputs {
+			isListed := slices.ContainsFunc(b.listed.Inputs, func(old given.Input) bool { return old.Span == input.Span && old.Key == input.Key })
+			if !isListed && input.Form == given.Setting {
+				input.Remarks = slices.DeleteFunc(input.Remarks, func(r given.Remark) bool { return !isOnWriting(r) })
+				input.To = []experiment.Role{p.role}
+				b.listed.Inputs = append(b.listed.Inputs, input.With(given.Remark{Effect: given.NotStarted, Reason: given.ContainerNotStarted.Of()}))
+			}
+		}
+	}
 	return nil
 }
 

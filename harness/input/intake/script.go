@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -8,20 +9,30 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/script"
 	"flinklab/harness/input/secret"
 	"flinklab/harness/model/given"
 )
 
-func (s *Submission) readScript() error {
+// vars are those of --var.
+func (s *Submission) vars() (map[string]string, error) {
 	vars := map[string]string{}
 	for i, assignment := range s.request.Vars {
 		name, value, valid := strings.Cut(assignment, "=")
 		if !valid || name == "" {
-			return fmt.Errorf("--var takes NAME=VALUE, and number %d has no name before an =", i+1)
+			return nil, fmt.Errorf("--var takes NAME=VALUE, and number %d has no name before an =", i+1)
 		}
 		vars[name] = value
+	}
+	return vars, nil
+}
+
+func (s *Submission) readScript() error {
+	vars, err := s.vars()
+	if err != nil {
+		return err
 	}
 	found, err := s.parseScript(vars)
 	if err != nil {
@@ -34,6 +45,9 @@ func (s *Submission) readScript() error {
 		commands[i], problems[i] = s.scriptCommand(c)
 	}
 	if len(commands)+len(found.Containers) == 0 {
+		if source, _ := s.open(s.request.Script, script.MaxSize); bytes.Contains(source.Content, []byte("flink-cdc.sh")) { // It has been read.
+			return nothingOfFlinks{fmt.Errorf("%s calls flink-cdc.sh, which submits %s", s.request.Script, conffile.CDCPipeline)}
+		}
 		return nothingOfFlinks{fmt.Errorf("%s calls none of Flink's scripts, such as bin/flink run; if a variable hides the call, supply it with --var", s.request.Script)}
 	}
 	chosen, err := s.chooseCommand(commands)

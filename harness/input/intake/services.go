@@ -103,6 +103,10 @@ func (b *builder) finishDeployment() error {
 	for _, field := range d.passedOver {
 		b.listUntested(field)
 	}
+	b.listed.Objects = map[string]given.Span{}
+	if d.tool != experiment.KubernetesOperator { // Flink itself gives its pods their addresses.
+		b.giveAddresses()
+	}
 	for _, name := range d.hosts {
 		if hostName.MatchString(name) && !slices.Contains(b.setup.Deployment.Hosts, name) {
 			b.setup.Deployment.Hosts = append(b.setup.Deployment.Hosts, name)

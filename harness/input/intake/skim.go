@@ -77,7 +77,7 @@ func (s *Submission) Skim(r release.Release) (skimmed given.UserInputs, unread [
 }
 
 func isOnWriting(r given.Remark) bool {
-	return r.Effect != given.Untested && r.Effect != given.SetAside || r.Reason.Code == given.UnknownValue || r.Reason.Code == given.UnknownValueLeftOut
+	return r.Effect != given.Untested && r.Effect != given.SetAside || slices.Contains([]given.Code{given.UnknownValue, given.UnknownValueLeftOut, given.Unfilled}, r.Reason.Code)
 }
 
 func (b *builder) skimCommand(c command, layer setting.Layer) {

@@ -6,10 +6,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
 	"flinklab/harness/codec/yamlnode"
+	"flinklab/harness/input/standin"
 	"flinklab/harness/input/workload"
 	"flinklab/harness/model/given"
 )
@@ -27,6 +29,8 @@ type Object struct {
 	File       *workload.File
 	Node       *yaml.Node
 	Kind, Name string
+	// BlueGreen is the spec of the FlinkBlueGreenDeployment whose template this object is, if any.
+	BlueGreen *yaml.Node
 }
 
 // Objects are those of all of a user's files.
@@ -37,11 +41,13 @@ func Is(document *yaml.Node) bool {
 	return yamlnode.Child(document, "kind") != nil && yamlnode.Child(document, "apiVersion") != nil
 }
 
-// Read lists the objects of some files, also those inside a List.
-func Read(files []*workload.File) (all Objects, err error) {
+// Read lists the objects of some files, also those inside a List. It fills in variables as envsubst does.
+func Read(files []*workload.File, vars map[string]string) (all Objects, err error) {
 	for _, file := range files {
 		for documents := slices.Clone(file.Documents); len(documents) > 0; documents = documents[1:] {
 			node := documents[0]
+			fillIn(node, vars, "")
+			fillIn(yamlnode.Child(node, "metadata"), nil, standin.Placeholder)
 			if !Is(node) {
 				return nil, file.Errorf(node.Line, "this document is no object of Kubernetes: it needs an apiVersion and a kind")
 			}
@@ -49,10 +55,27 @@ func Read(files []*workload.File) (all Objects, err error) {
 				documents = append(documents, yamlnode.Items(items)...)
 				continue
 			}
-			all = append(all, Object{File: file, Node: node, Kind: yamlnode.Text(node, "kind"), Name: yamlnode.Text(node, "metadata", "name")})
+			all = append(all, Object{File: file, Node: node, Kind: yamlnode.Text(node, "kind"), Name: yamlnode.Text(node, "metadata", "name")}.unwrapped())
 		}
 	}
 	return all, nil
+}
+
+// unwrapped turns a FlinkBlueGreenDeployment into the FlinkDeployment of its template.
+func (o Object) unwrapped() Object {
+	spec := yamlnode.Child(o.Node, "spec")
+	if template := yamlnode.Child(spec, "template", "spec"); o.Kind == "FlinkBlueGreenDeployment" && template != nil {
+		o.Kind, o.BlueGreen = FlinkDeployment, new(*spec)
+		*spec = *template
+		yamlnode.Set(o.Node, "kind", FlinkDeployment)
+	}
+	return o
+}
+
+// IsAnotherOperators reports whether the object describes Flink to a program that is not run here.
+func (o Object) IsAnotherOperators() bool {
+	group := yamlnode.Text(o.Node, "apiVersion")
+	return !strings.HasPrefix(group, "flink.apache.org/") && (strings.Contains(strings.ToLower(group+o.Kind), "flink") || strings.Contains(group, "ververica"))
 }
 
 // Title is the object's kind and name.

@@ -34,15 +34,20 @@ var Fields = slices.Concat([]Field{
 }, resourceFields(experiment.JobManager), resourceFields(experiment.TaskManager))
 
 func resourceFields(role experiment.Role) []Field {
-	field := func(name string, place podtemplate.Place) Field {
+	field := func(place podtemplate.Place, path string) Field {
 		place.Role = role
-		return Field{Path: []string{SpecOf(role), "resource", name}, Key: place.Key(), Literal: name == "cpu"}
+		return Field{Path: strings.Split(SpecOf(role)+"."+path, "."), Key: place.Key(), Literal: path == "resource.cpu"}
 	}
+	memory, cpu, storage := podtemplate.Place{Kind: podtemplate.Memory}, podtemplate.Place{Kind: podtemplate.CPU}, podtemplate.Place{Kind: podtemplate.Request, Name: "ephemeral-storage"}
 	return []Field{
-		field("memory", podtemplate.Place{Kind: podtemplate.Memory}), field("cpu", podtemplate.Place{Kind: podtemplate.CPU}),
-		field("ephemeralStorage", podtemplate.Place{Kind: podtemplate.Request, Name: "ephemeral-storage"}),
+		field(memory, "resource.memory"), field(cpu, "resource.cpu"), field(storage, "resource.ephemeralStorage"),
+		// Operators after 1.15.0 have these too.
+		field(memory, "resources.requests.memory"), field(cpu, "resources.requests.cpu"), field(storage, "resources.requests.ephemeral-storage"),
 	}
 }
+
+// IsOfLaterOperators reports whether a field of a spec came after the release 1.15.0.
+func IsOfLaterOperators(path string) bool { return strings.HasSuffix(path, "Manager.resources") }
 
 // SpecOf is the field that describes a role's pods.
 func SpecOf(role experiment.Role) string {

@@ -121,7 +121,7 @@ func (c *candidate) classifyYAML(content []byte) {
 	switch foreign := conffile.Foreign(content); {
 	case slices.ContainsFunc(file.Documents, manifest.Is) && err == nil:
 		c.kind = kindManifests
-		c.objects, _ = manifest.Read([]*workload.File{file}) // The reader of a job says what is wrong with it.
+		c.objects, _ = manifest.Read([]*workload.File{file}, nil) // The reader of a job says what is wrong with it.
 		c.roles = intake.RolesIn(c.objects)
 	case foreign == "" && isConf(c.path, content):
 		c.kind, c.isLikely = kindConf, true

@@ -69,8 +69,9 @@ type Container struct {
 	Env                 []Variable
 	Mounts              []Mount
 	Dir, User           string
-	// Hosts are the names under which other containers find it.
-	Hosts []string
+	// Hosts are the names under which other containers find it. Hostname is its own, if it is given one.
+	Hosts    []string
+	Hostname string
 	// Ignored lists what is written for it and will not be acted on.
 	Ignored []Field
 	// Problem is a mistake that matters only if the container is started.

@@ -51,6 +51,9 @@ const (
 	JVMDir             = "jvm"
 )
 
+// LackedFlags names the list of the release's --add-opens and --add-exports that a process was started without, on a Java that minds.
+func LackedFlags(role experiment.Role) string { return JVMDir + "/" + string(role) + "-1.lacks" }
+
 // JobFiles are the REST replies that each job has of its own.
 var JobFiles = []string{Job, JobConfig, Checkpoints}
 
@@ -125,6 +128,8 @@ type Record struct {
 	Failure    *Failure `json:"failure,omitempty"`
 	// Held means that no TaskManager was let start, as the machine could not hold one.
 	Held bool `json:"held,omitempty"`
+	// ClosedPackage is a package of the JDK on which a user's job has failed, since their JVM options do not open it.
+	ClosedPackage string `json:"closed_package,omitempty"`
 	// Live means that the evidence is what a running cluster answered, which flinklab did not start.
 	Live bool `json:"live,omitempty"`
 	// Idle says why the job's tasks did not run.
@@ -157,6 +162,22 @@ type Failure struct {
 	Logs []string `json:"logs,omitempty"`
 	// Sizes are the bytes that those logs had when they were saved.
 	Sizes map[string]int64 `json:"sizes,omitempty"`
+	// Unreachable is set where a process cannot reach the JobManager from its container.
+	Unreachable *Unreachable `json:"unreachable,omitempty"`
+}
+
+// Unreachable names the settings behind a connection that cannot be made, the likeliest first.
+type Unreachable struct {
+	Settings []RoleSetting `json:"settings"`
+	// Want is the value of the first with which it could be made, if one is known.
+	Want string `json:"want,omitempty"`
+}
+
+// RoleSetting is a key as one process has read it.
+type RoleSetting struct {
+	Role  experiment.Role `json:"role"`
+	Key   string          `json:"key"`
+	Value string          `json:"value,omitempty"` // empty if it was not set
 }
 
 func (f *Failure) Error() string { return f.What }

@@ -85,6 +85,10 @@ func (j *Judge) judgeUserFailure(run *Run, c experiment.Case, s SubmissionEviden
 		run.Outcome, run.Reason, run.Refusal, run.Ending = Observed, "the job asked for a cluster of its own", nil, LocalCluster
 		return
 	}
+	if s.Record.Failure.Unreachable != nil {
+		run.Outcome, run.Ending = Observed, Unreachable
+		return
+	}
 	if !s.Record.Failure.Refusal || run.Outcome != Error {
 		return
 	}

@@ -12,6 +12,7 @@ const (
 const (
 	Refused       = "refused"
 	LocalCluster  = "local-cluster"
+	Unreachable   = "unreachable"
 	CutOff        = "cut-off"
 	JobFailed     = "job-failed"
 	StandInFailed = "stand-in-failed"

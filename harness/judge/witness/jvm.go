@@ -178,3 +178,13 @@ func count(flags []string, flag string) int {
 	expanded := regexp.MustCompile("^" + strings.Join(pieces, ".*") + "$")
 	return len(slices.DeleteFunc(slices.Clone(flags), func(other string) bool { return other != flag && !expanded.MatchString(other) }))
 }
+
+// LackedFlags lists the --add-opens and --add-exports of the release's file that the first process to lack any was started without.
+func (s *Evidence) LackedFlags() (flags []string, file string) {
+	for _, role := range []experiment.Role{experiment.TaskManager, experiment.JobManager, experiment.Client} {
+		if text, err := s.read(evidence.LackedFlags(role)); err == nil {
+			return strings.Fields(string(text)), evidence.LackedFlags(role)
+		}
+	}
+	return nil, ""
+}

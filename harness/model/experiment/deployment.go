@@ -35,6 +35,9 @@ type Deployment struct {
 	// OperatorMode is the field spec.mode of a scenario's FlinkDeployment.
 	OperatorMode string `json:"operator_mode,omitempty"`
 
+	// OwnAddresses means that each of a user's containers has an address of its own. Otherwise every name stands for 127.0.0.1.
+	OwnAddresses bool `json:"own_addresses,omitempty"`
+
 	// The rest is a user's own. It may hold any secret, so it is never saved.
 
 	// Containers has one for each role. Of a pod's, only the name, the image and the command count.
@@ -61,6 +64,8 @@ type Container struct {
 	Env       []string
 	Dir, User string
 	Mounts    []Mount
+	// Hosts are the names under which others find it. The first is its host name.
+	Hosts []string
 }
 
 // Mount shows a volume in a container. The first mount of a volume fills it.

@@ -39,6 +39,8 @@ type UserJob struct {
 	ClusterShells map[Role]Shell `json:"cluster_shells,omitempty"`
 	// NamedInArgs means that the setup's Args name the job, so the harness adds no jar.
 	NamedInArgs bool `json:"named_in_args,omitempty"`
+	// HasOpenModules means that the user's JVMs lack no --add-opens, for a reason that the sandbox does not share, such as an older Java.
+	HasOpenModules bool `json:"has_open_modules,omitempty"`
 	// Python is the interpreter of a Python job.
 	Python *Python `json:"python,omitempty"`
 }

@@ -52,6 +52,7 @@ type Effect string
 const (
 	Untested     Effect = "untested"        // Flink would have had it, and the run has not
 	SetAside     Effect = "set-aside"       // it is not tested, or only in part, and competes with nothing that is
+	NotStarted   Effect = "not-started"     // it is for a further container, so only its text is checked
 	MayBeTheJobs Effect = "may-be-the-jobs" // it follows the jar and looks like Flink's, but the job may read it itself
 	NoSetting    Effect = "no-setting"      // Flink takes the line for none
 	FileNotRead  Effect = "file-not-read"
@@ -71,11 +72,15 @@ const (
 	TakenBack        Effect = "taken-back"     // the reason's text is the place of a RESET
 	TemplateReplaced Effect = "template-replaced"
 	Unparsable       Effect = "unparsable"
+	NoFileSystem     Effect = "no-file-system"
+	NeedsPlugin      Effect = "needs-plugin"
+	OutOfReach       Effect = "out-of-reach"  // it keeps the TaskManager from the JobManager
+	WrongCommand     Effect = "wrong-command" // the advice's text is the word that was meant
 	HeldByJar        Effect = "held-by-jar"   // a class of the job has the key as a constant
 	NotOperators     Effect = "not-operators" // the operator has no such option; the advice's text is its nearest
 )
 
-var harmless = []Effect{ClientIgnores, CutInTwo, TakenBack, TemplateReplaced, Unparsable, HeldByJar, NotOperators}
+var harmless = []Effect{ClientIgnores, CutInTwo, TakenBack, TemplateReplaced, Unparsable, NoFileSystem, NeedsPlugin, OutOfReach, WrongCommand, HeldByJar, NotOperators}
 
 // Withheld is the first remark that keeps the value out of the run's layers. It is zero if there is none.
 func (i Input) Withheld() Remark {
@@ -94,7 +99,7 @@ func (i Input) IsJudged() bool { return i.Is("") }
 func (i Input) Is(effects ...Effect) bool { return slices.Contains(effects, i.Withheld().Effect) }
 
 // IsMistake reports whether the value is withheld for a fault of its own, and not for a limit of the replay.
-func (i Input) IsMistake() bool { return !i.Is("", Untested, SetAside, MayBeTheJobs) }
+func (i Input) IsMistake() bool { return !i.Is("", Untested, SetAside, NotStarted, MayBeTheJobs) }
 
 // HasStandIn reports whether Flink got another value in its place, or none.
 func (i Input) HasStandIn() bool { return i.Withheld().StandIn != "" || i.Withheld().LeftOut }
@@ -121,7 +126,7 @@ func (i Input) With(remark Remark) Input {
 
 // HasKnownText reports whether Flink gets the value as a text that is known, though a run may put a stand-in in its place.
 func (i Input) HasKnownText() bool {
-	isKnown := i.IsJudged() || i.Is(Untested) && i.Withheld().Advice.IsZero()
+	isKnown := i.IsJudged() || i.Is(Untested, NotStarted) && i.Withheld().Advice.IsZero()
 	return isKnown && i.Layer != setting.With && i.Layer != setting.PodTemplate
 }
 
@@ -130,6 +135,6 @@ func (i Input) IsForeign() bool {
 	code := i.Withheld().Reason.Code // Evidence of format 1 has none.
 	return i.Form == Field && code == "" || slices.Contains([]Code{
 		PlainVariable, NoFlinkContainer, SecretNotApplied, ObjectNotApplied, FieldNotActedOn, NeverHonoured, TemplateField, FromSecret, Sidecar,
-		UnknownVariable, OperatorsField, VersionReplaced, JarReplaced,
+		UnknownVariable, OperatorsField, BlueGreenField, VersionReplaced, JarReplaced,
 	}, code)
 }

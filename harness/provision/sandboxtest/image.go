@@ -32,6 +32,7 @@ const dockerfile = `FROM flinklab-base
 COPY --chown=9999:9999 flink /opt/flink
 COPY docker-entrypoint.sh /
 RUN useradd --system --uid 9999 --home-dir /opt/flink flink && install -d -o flink /opt/flink/log
+RUN sed -i -E 's/^( *(bind-host|bind-address):) localhost/\1 0.0.0.0/' /opt/flink/conf/config.yaml
 ENV FLINK_HOME=/opt/flink PATH=/opt/flink/bin:/usr/sbin:/usr/bin:/sbin:/bin
 WORKDIR /opt/flink
 ENTRYPOINT ["/docker-entrypoint.sh"]

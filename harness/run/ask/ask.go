@@ -28,6 +28,8 @@ type question struct {
 	Vocabulary bool              `json:"vocabulary,omitempty"`
 	DryRun     *DryRun           `json:"dryRun,omitempty"`
 	Operator   string            `json:"operator,omitempty"`
+	// FileSystems names a folder with further jars.
+	FileSystems string `json:"fileSystems,omitempty"`
 }
 
 // Error means that the JVM gave no answer. That is no fault of the user's input.

@@ -59,7 +59,7 @@ func (a *attempt) collect(ctx context.Context) error {
 	if failure := a.worker.host.failure(); failure != nil && !failure.Refusal {
 		return failure
 	}
-	return nil
+	return a.watchFirstRecords(ctx)
 }
 
 // stillAlive asks the kernel, since a platform and the engine tell of a death only a while later.

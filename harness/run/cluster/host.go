@@ -37,7 +37,7 @@ func openHost(ctx context.Context, r *Recipe, limits Limits) (*host, error) {
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
 	h := &host{
 		key: r.HostKey(), box: box, life: life, end: end,
-		relay: startRelay(life, box, limits.request()), processes: map[experiment.Role]*Process{},
+		relay: startRelay(life, box, limits.request(), r.Setup.Deployment.AddressOf(experiment.JobManager)), processes: map[experiment.Role]*Process{},
 	}
 	go sandbox.TrimLogs(life, box, evidence.LogEnd, clusterDir+"/logs", jobDir+"/logs")
 	h.platform, err = r.platform.Start(life, box, r)

@@ -1,8 +1,8 @@
 #!/bin/bash
 # Stands in for java as $JAVA_HOME/bin/java, so it is reached by Flink's scripts and in containers and pods alike.
 # It records how each Flink process was started, and adds the tracer and the tuning, without touching a layer.
-real='' tracer='' held_back='' writes_to='' python_bin='' archived_classpath='' keeps_conf='' logging='' most_taskmanagers=1 most_heap=0
-flags=() harness=() any_jvm_tuning=() tuning=() collector=()
+real='' tracer='' held_back='' writes_to='' python_bin='' archived_classpath='' keeps_conf='' logging='' most_taskmanagers=1 most_memory=0
+flags=() stock_modules=() harness=() any_jvm_tuning=() tuning=() collector=()
 declare -A archives
 # shellcheck source=/dev/null
 . "${0%/bin/java}/settings"
@@ -90,9 +90,25 @@ if [[ -n $keeps_conf && $role != launcher ]] && ((n == 1)); then
   done
 fi
 
-if [[ $role == taskmanager ]] && ((n > most_taskmanagers || heap > most_heap)); then
+# Up to Java 15, a module that is not opened costs only a warning.
+if ((${#stock_modules[@]})) && [[ $role != launcher ]] && grep -qsE '^JAVA_VERSION="(1[6-9]|[2-9][0-9])' "${real%/bin/java}/release"; then
+  given="${args[*]:0:i} ${JAVA_TOOL_OPTIONS-} ${_JAVA_OPTIONS-} ${JDK_JAVA_OPTIONS-}"
+  for flag in "${stock_modules[@]}"; do
+    [[ $given == *"${flag#*=}"* ]] || echo "$flag" >>"$folder/jvm/$role-$n.lacks"
+  done
+fi
+
+# Of all its memory, a TaskManager fills only the network's buffers as it starts.
+network=0
+[[ $* =~ taskmanager\.memory\.network\.min=([0-9]+)b ]] && network=${BASH_REMATCH[1]}
+if [[ $role == taskmanager ]] && ((n > most_taskmanagers || network > most_memory)); then
   echo held >"$folder/jvm/$role-$n.held"
   exec sleep infinity
+fi
+if ((heap > most_memory)); then # The last of each option counts, so such a heap is only reserved.
+  args=("${args[@]:0:i}" -Xms128m -XX:-AlwaysPreTouch "${args[@]:i}")
+  ((i += 2))
+  set -- "${args[@]}"
 fi
 if [[ -n ${CONTAINER_ID-} && -n $archive && -n $archived_classpath ]]; then
   # An archive is tied to the paths of its jars, and YARN runs copies of the same jars.

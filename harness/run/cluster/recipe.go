@@ -63,6 +63,8 @@ type Recipe struct {
 	named    map[string]bool
 	// sweeping means that some named key could change anything.
 	sweeping bool
+	// closedPackage is what an earlier run of the recipe has failed on.
+	closedPackage string
 }
 
 // Stage is files to write, then steps to start side by side.

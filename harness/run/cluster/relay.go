@@ -27,13 +27,13 @@ type relay struct {
 	ended    chan struct{}
 }
 
-func startRelay(life context.Context, box sandbox.Sandbox, patience time.Duration) *relay {
+func startRelay(life context.Context, box sandbox.Sandbox, patience time.Duration, jobManager string) *relay {
 	stdin, requests := io.Pipe()
 	replies, stdout := io.Pipe()
 	r := &relay{requests: requests, answers: make(chan string), ended: make(chan struct{})}
 	go func() {
 		seconds := strconv.FormatFloat(patience.Seconds(), 'f', 1, 64)
-		_, _ = box.Exec(life, sandbox.Command{Args: []string{"bash", "-c", relayScript, "relay", seconds}, Stdin: stdin, Stdout: stdout})
+		_, _ = box.Exec(life, sandbox.Command{Args: []string{"bash", "-c", relayScript, "relay", seconds, jobManager}, Stdin: stdin, Stdout: stdout})
 		close(r.ended) // however it ended, the sandbox is of no more use
 		_, _ = stdin.Close(), stdout.Close()
 	}()
@@ -75,6 +75,12 @@ func (r *relay) ask(ctx context.Context, method string, port int, path string) (
 // file gives the text of a file in the sandbox, or nothing if there is none.
 func (r *relay) file(ctx context.Context, path string) (string, error) {
 	return r.ask(ctx, "FILE", 0, path)
+}
+
+// listens reports whether a port of one of the sandbox's addresses takes a connection.
+func (r *relay) listens(ctx context.Context, address string, port int) bool {
+	answer, _ := r.ask(ctx, "PROBE", port, address) // A lost sandbox shows in the next check.
+	return answer != ""
 }
 
 var errNotFound = errors.New("404 Not Found")

@@ -36,17 +36,25 @@ func (a *attempt) get(ctx context.Context, path string) (gjson.Result, error) {
 
 // submit starts the job's stage, and waits until the cluster has built the job's graph.
 func (a *attempt) submit(ctx context.Context) error {
-	h := a.worker.host
-	steps, err := h.begin(ctx, a.recipe.Job)
+	steps, err := a.worker.host.begin(ctx, a.recipe.Job)
 	a.jobSteps = steps
 	if err != nil {
 		return err
 	}
+	return a.awaitJob(ctx)
+}
+
+func (a *attempt) awaitJob(ctx context.Context) error {
+	h := a.worker.host
 	return a.await(ctx, "the job to be submitted", func() error {
 		// The client has to have ended before the look, for a missing job to mean anything.
 		gaveUp := h.processes[experiment.Client] != nil && h.finished(experiment.Client) && a.clientDeliversJob()
 		mainFailed := a.applicationFailed(ctx)
 		overview, err := a.get(ctx, "/jobs/overview")
+		if err := a.checkRoutes(ctx); err != nil {
+			return err
+		}
+		a.record.JobID = "" // One that fails as it is initialised may leave the list again.
 		for _, job := range byStart(overview) {
 			if id := job.Get("jid").String(); id != "" && !slices.Contains(h.pastJobs, id) {
 				a.record.JobID = id
@@ -113,6 +121,9 @@ func (a *attempt) settle(ctx context.Context) error {
 	var registered time.Time
 	err := a.await(ctx, "the job's tasks to run", func() error {
 		slots, full, noSlots := a.slots(ctx)
+		if err := a.checkRoutes(ctx); err != nil {
+			return err
+		}
 		if noSlots != nil && a.isRunning(ctx) {
 			return noSlots
 		}
@@ -124,7 +135,8 @@ func (a *attempt) settle(ctx context.Context) error {
 		}
 		state := job.Get("state").String()
 		troubled := slices.Contains([]string{"FAILING", "FAILED", "RESTARTING"}, state)
-		if troubled && (a.recipe.job.Scripted || len(job.Get("vertices").Array()) == 0) {
+		// A job that fails as it is initialised may list its vertices, though it has never had a graph.
+		if neverRan := job.Get("timestamps.RUNNING").Int() == 0; troubled && (a.recipe.job.Scripted || neverRan || len(job.Get("vertices").Array()) == 0) {
 			return a.jobFailed(ctx, state)
 		}
 		if noSlots != nil || a.record.Held {
@@ -237,7 +249,7 @@ func (a *attempt) checkpointed(ctx context.Context) error {
 
 func (a *attempt) jobFailed(ctx context.Context, state string) error {
 	reply, err := a.get(ctx, "/jobs/"+a.record.JobID+"/exceptions")
-	if err != nil {
+	if err != nil && (state != "FAILED" || ctx.Err() != nil) { // Else the JobManager's log has to tell.
 		return err
 	}
 	if len(reply.Get("exceptionHistory.entries").Array()) == 0 && state != "FAILED" {

@@ -19,8 +19,8 @@ import (
 type Limits struct {
 	// Phase is the deadline for each phase: starting the platform, starting the cluster, submitting, and so on.
 	Phase time.Duration
-	// Heap is the largest TaskManager heap, in bytes, that is really started.
-	Heap int64
+	// Memory is the most, in bytes, that a process may fill as it starts.
+	Memory int64
 }
 
 func (l Limits) request() time.Duration { return min(l.Phase/4, 15*time.Second) }
@@ -44,7 +44,7 @@ func (w *Worker) Close() {
 // Submit runs a recipe and writes its evidence, all but the record, into folder.
 // What goes wrong in the sandbox is in the record. An error means that the evidence could not be written.
 func (w *Worker) Submit(ctx context.Context, r *Recipe, folder evidence.Folder) (evidence.Record, error) {
-	a := &attempt{worker: w, recipe: r, folder: folder, record: evidence.Record{Setup: r.Setup, Added: r.Added, Tuning: r.tuning()}}
+	a := &attempt{worker: w, recipe: r, folder: folder, record: evidence.Record{Setup: r.Setup, Added: r.Added, Tuning: r.tuning(), ClosedPackage: r.closedPackage}}
 	if err := a.run(ctx); err != nil && !errors.As(err, &a.record.Failure) {
 		a.record.Failure = &evidence.Failure{What: err.Error()}
 	}
@@ -77,6 +77,7 @@ type attempt struct {
 	files    []secret.File
 
 	hasSnapshot bool
+	reached     []experiment.Role // whose route to the JobManager has been checked
 }
 
 func (a *attempt) run(ctx context.Context) error {
@@ -183,7 +184,7 @@ func (a *attempt) openHost(ctx context.Context) (err error) {
 
 func (a *attempt) prepare(ctx context.Context, newCluster bool) error {
 	h := a.worker.host
-	if err := h.box.Write(ctx, a.recipe.wrapperFiles(a.worker.Limits.Heap)...); err != nil {
+	if err := h.box.Write(ctx, a.recipe.wrapperFiles(a.worker.Limits.Memory)...); err != nil {
 		return err
 	}
 	if err := a.offerSnapshot(ctx); err != nil {

@@ -12,7 +12,6 @@ import (
 	"flinklab/harness/input/standin"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/model/experiment"
-	"flinklab/harness/model/setting"
 	"flinklab/harness/provision/kit"
 	"flinklab/harness/sandbox"
 )
@@ -53,7 +52,7 @@ func (r *Recipe) mostTaskManagers() int {
 }
 
 // wrapperFiles are java.sh and its settings for this recipe, and the like for a Python job.
-func (r *Recipe) wrapperFiles(mostHeap int64) []sandbox.File {
+func (r *Recipe) wrapperFiles(mostMemory int64) []sandbox.File {
 	var settings strings.Builder
 	set := func(name, value string) { fmt.Fprintf(&settings, "%s=%s\n", name, shellescape.Quote(value)) }
 	setList := func(name string, values []string) {
@@ -61,7 +60,7 @@ func (r *Recipe) wrapperFiles(mostHeap int64) []sandbox.File {
 	}
 	set("real", r.Kit.Runtime.JDK().Home+"/bin/java")
 	set("most_taskmanagers", fmt.Sprint(r.mostTaskManagers()))
-	set("most_heap", fmt.Sprint(mostHeap))
+	set("most_memory", fmt.Sprint(mostMemory))
 	setList("flags", slices.Concat(r.ModuleFlags(), r.JVMFlags))
 	if r.Setup.Trace {
 		set("tracer", kit.TracerJar)
@@ -72,6 +71,9 @@ func (r *Recipe) wrapperFiles(mostHeap int64) []sandbox.File {
 	if !r.job.Composed {
 		set("held_back", standin.HeldBackOptions)
 		set("writes_to", standin.OutputOptions)
+	}
+	if !r.job.Composed && !r.job.HasOpenModules {
+		setList("stock_modules", r.Kit.ModuleFlags())
 	}
 	if r.Setup.Deployment.IsUsed() {
 		set("keeps_conf", evidence.ContainerDir)
@@ -101,15 +103,6 @@ func (r *Recipe) wrapperFiles(mostHeap int64) []sandbox.File {
 		sandbox.File{Path: JavaHome + "/bin/java", Content: javaWrapper, Mode: 0o755},
 		sandbox.File{Path: JavaHome + "/settings", Content: []byte(settings.String())},
 	)
-}
-
-// ModuleFlags replace those of the stock file, where that is not in effect.
-func (r *Recipe) ModuleFlags() []string {
-	isStocks := func(v experiment.Value) bool { return v.Layer == setting.Stock && v.Key == "env.java.opts.all" }
-	if r.Setup.Environment == "" && slices.ContainsFunc(r.Added, isStocks) {
-		return nil
-	}
-	return r.Kit.ModuleFlags()
 }
 
 // archives are the class-data archives that were made, by the role that java.sh gives a JVM. Only the process that runs the job's main method plans SQL.

@@ -3,12 +3,15 @@
 package container
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"flinklab/harness/input/standin"
 	"flinklab/harness/model/experiment"
@@ -88,13 +91,13 @@ func (r *Runner) Collect(to cluster.Collector) {
 	}
 }
 
-// Resolve makes these names, and those of the user's deployment, stand for the loopback.
+// Resolve makes these names, and those of the user's deployment, stand for the addresses of their containers.
 func (r *Runner) Resolve(names ...string) error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	text := "127.0.0.1 localhost\n"
-	for _, name := range slices.Concat(r.recipe.Setup.Deployment.Hosts, names) {
-		text += "127.0.0.1 " + name + "\n"
+	d, text := r.recipe.Setup.Deployment, experiment.Loopback+" localhost\n"
+	for _, name := range slices.Concat(d.Hosts, names) {
+		text += d.AddressOf(d.RoleAt(name)) + " " + name + "\n"
 	}
 	if text == r.hosts {
 		return nil // A running JVM could find the file half written.
@@ -119,10 +122,27 @@ type Container struct {
 // Create mounts a container's volumes.
 func (r *Runner) Create(spec experiment.Container) (*Container, error) {
 	c := &Container{runner: r, spec: spec, home: kit.FlinkHome}
+	create := c.createInSandbox
 	if r.recipe.Setup.Deployment.FromImage {
-		return c, c.createFromImage()
+		create = c.createFromImage
 	}
-	return c, c.createInSandbox()
+	if err := create(); err != nil || !r.recipe.Setup.Deployment.OwnAddresses || len(spec.Hosts) == 0 {
+		return c, err
+	}
+	return c, c.nameHost()
+}
+
+// hostnameScript stands in for hostname, since the containers share the kernel's name for the host.
+const hostnameScript = `#!/bin/bash
+case ${1-} in -i | -I | --ip-address*) echo %s ;; *) echo %s ;; esac
+`
+
+func (c *Container) nameHost() error {
+	d, name := c.runner.recipe.Setup.Deployment, c.spec.Hosts[0]
+	folder := cluster.PlatformDir + "/hosts/" + string(d.RoleAt(name))
+	c.own = append(c.own, "HOSTNAME="+name, "PATH="+folder+":"+cmp.Or(sandbox.ValueOf("PATH", slices.Concat(c.image.Env, c.spec.Env, c.own)), "/usr/sbin:/usr/bin:/sbin:/bin"))
+	script := fmt.Appendf(nil, hostnameScript, d.AddressOf(d.RoleAt(name)), shellescape.Quote(name))
+	return c.runner.box.Write(c.runner.life, sandbox.File{Path: folder + "/hostname", Content: script, Mode: 0o755})
 }
 
 // Close ends a container whose commands have ended. What it wrote to its volumes stays there.

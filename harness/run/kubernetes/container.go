@@ -32,8 +32,9 @@ func (p *pod) create(wanted corev1.Container) (*container.Container, error) {
 		}
 		return all
 	}
+	own := p.node.recipe.Setup.Deployment.Containers[p.role()]
 	spec := experiment.Container{
-		Name: wanted.Name, Image: p.node.recipe.Setup.Deployment.Containers[p.role()].Image, Dir: wanted.WorkingDir, User: p.user(wanted),
+		Name: wanted.Name, Image: own.Image, Hosts: own.Hosts, Dir: wanted.WorkingDir, User: p.user(wanted),
 		Entrypoint: expanded(wanted.Command), Command: expanded(wanted.Args), Env: p.environment(variables),
 	}
 	if spec.Mounts, err = p.mounts(wanted, variables); err != nil {

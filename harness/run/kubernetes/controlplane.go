@@ -22,7 +22,7 @@ import (
 
 const (
 	stateDir = sandbox.Work + "/kubernetes"
-	loopback = "127.0.0.1"
+	loopback = experiment.Loopback
 	apiPort  = "6443"
 )
 

@@ -74,7 +74,7 @@ func (n *node) follow(object *corev1.Pod, deleted bool) {
 	}
 }
 
-// admit lets one pod of each role run. A second would want the same ports, and all pods have the sandbox's one address.
+// admit lets one pod of each role run. A second would want the same ports, on every address of the sandbox's.
 func (n *node) admit(wanting *pod) bool {
 	n.mutex.Lock()
 	defer n.mutex.Unlock()

@@ -54,6 +54,8 @@ func (p *pod) role() experiment.Role {
 	return experiment.Role(cmp.Or(p.Annotations[experiment.RoleAnnotation], p.Labels["component"]))
 }
 
+func (p *pod) address() string { return p.node.recipe.Setup.Deployment.AddressOf(p.role()) }
+
 func (p *pod) isRunning() bool {
 	select {
 	case <-p.ended:
@@ -114,9 +116,9 @@ func (p *pod) run() error {
 	return process.Failure()
 }
 
-// needsOutside matches what a program prints for want of its own image, or of a network.
+// needsOutside matches what a program prints for want of its own image, its rights, or a network.
 var needsOutside = regexp.MustCompile(`(?i): (command )?not found|No such file or directory|Read-only file system|` +
-	`resolve host|name resolution|Name or service not known|bad address|Network is unreachable`)
+	`resolve host|name resolution|Name or service not known|bad address|Network is unreachable|Operation not permitted|changing (ownership|group) of`)
 
 // initTime is how long an init container may take. One that waits for another service would wait for ever.
 const initTime = 10 * time.Second
@@ -146,7 +148,7 @@ func (p *pod) runInit(container corev1.Container) error {
 		p.runner.Note("the init container %s had not ended after %s, and the pod went on without it", container.Name, initTime)
 		return created.Close()
 	case needsOutside.Match(output):
-		p.runner.Note("the init container %s failed for want of its image or a network, as its log suggests, and the pod went on without it", container.Name)
+		p.runner.Note("the init container %s failed for want of its image, its rights or a network, as its log suggests, and the pod went on without it", container.Name)
 		return created.Close()
 	}
 	// The sandbox's programs stand in for those of its image, so this is no answer of Flink's.
@@ -197,7 +199,7 @@ func (p *pod) setPhase(phase corev1.PodPhase) {
 		ready = corev1.ConditionTrue
 	}
 	patch, _ := json.Marshal(map[string]corev1.PodStatus{"status": { // plain data always encodes
-		Phase: phase, HostIP: loopback, PodIP: loopback,
+		Phase: phase, HostIP: loopback, PodIP: p.address(),
 		Conditions: []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionTrue}, {Type: corev1.PodReady, Status: ready}},
 	}})
 	onPod(p.node.api.Patch(types.MergePatchType), p.Pod).SubResource("status").Body(patch).Do(p.alive)

@@ -75,7 +75,9 @@ func (p *pod) field(path string) string {
 	if list, entry, isEntry := strings.Cut(strings.TrimSuffix(path, "']"), "['"); isEntry {
 		return map[string]map[string]string{"metadata.labels": p.Labels, "metadata.annotations": p.Annotations}[list][entry]
 	}
-	if strings.HasPrefix(path, "status.") {
+	if strings.HasPrefix(path, "status.podIP") {
+		return p.address()
+	} else if strings.HasPrefix(path, "status.") {
 		return loopback
 	}
 	return map[string]string{

@@ -53,7 +53,7 @@ func (l *Lab) execute(ctx context.Context, clusters []plan.Cluster) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for range min(l.options.Jobs, len(clusters)) {
 		group.Go(func() error {
-			worker := &cluster.Worker{Limits: cluster.Limits{Phase: l.options.Timeout, Heap: mostHeap()}, Secrets: q.lab.secrets}
+			worker := &cluster.Worker{Limits: cluster.Limits{Phase: l.options.Timeout, Memory: mostMemory()}, Secrets: q.lab.secrets}
 			defer worker.Close()
 			for next, found := q.next(); found; next, found = q.next() {
 				for _, submission := range next.Submissions {
@@ -130,9 +130,10 @@ func (q *queue) submit(ctx context.Context, worker submitter, on plan.Cluster, s
 	// Flink's refusal of a shared submission says nothing of which case it refused.
 	split := refused && slices.ContainsFunc(s.Cases, func(c experiment.Case) bool { return c.Setup.Fingerprint() != s.Setup.Fingerprint() })
 	retry := failure != nil && !expected && !split && retries < options.Retries
+	reopened := refused && s.Recipe.OpenModules(cause.Messages)
 	record.Only, record.Retries, record.Cases = s.Only, retries, []string{}
 	interrupted := failure != nil && ctx.Err() != nil
-	if !split && !retry && !interrupted {
+	if !split && !retry && !reopened && !interrupted {
 		for _, c := range s.Cases {
 			record.Cases = append(record.Cases, c.ID)
 		}
@@ -151,6 +152,8 @@ func (q *queue) submit(ctx context.Context, worker submitter, on plan.Cluster, s
 	switch {
 	case err != nil:
 		return err
+	case reopened:
+		return q.submit(ctx, worker, on, new(*s), retries)
 	case retry:
 		worker.Close()
 		return q.submit(ctx, worker, on, s, retries+1)

@@ -145,7 +145,7 @@ func (l *Lab) sample(ctx context.Context, recipe *cluster.Recipe, phase time.Dur
 		return result, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	worker := &cluster.Worker{Limits: cluster.Limits{Phase: min(l.options.Timeout, phase), Heap: mostHeap()}, Secrets: secret.New()}
+	worker := &cluster.Worker{Limits: cluster.Limits{Phase: min(l.options.Timeout, phase), Memory: mostMemory()}, Secrets: secret.New()}
 	defer worker.Close()
 	record, err := worker.Submit(ctx, recipe, evidence.Folder(dir))
 	seen := &witness.Evidence{Folder: evidence.Folder(dir), Record: record}

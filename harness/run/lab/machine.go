@@ -18,8 +18,8 @@ func jobsFor(cores int, available uint64) int {
 	return max(1, min(cores, int(available/perSandbox), most))
 }
 
-// mostHeap is the largest TaskManager heap that is really started. A TaskManager touches far less than its heap at first.
-func mostHeap() int64 {
+// mostMemory is the most that one process may fill as it starts.
+func mostMemory() int64 {
 	const least = 3 << 30
 	total, _ := memory()
 	return max(least, int64(total/3))

@@ -32,6 +32,7 @@ public final class Ask {
         public boolean vocabulary;
         public DryRun.Question dryRun;
         public String operator;
+        public String fileSystems;
     }
 
     public static void main(String[] args) {
@@ -73,6 +74,9 @@ public final class Ask {
         }
         if (question.operator != null) {
             return Operator.keys(question.operator);
+        }
+        if (question.fileSystems != null) {
+            return FileSystems.find(question.fileSystems);
         }
         Folder folder = Folder.load(question.files);
         if (question.dryRun != null) {

@@ -1,0 +1,53 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"flinklab/harness/model/given"
+)
+
+const kindClosedModules = "closed-modules"
+
+var closedModules = Rule{
+	Name: "closed-modules", Needs: Run,
+	Problems: Docs{kindClosedModules: "Your JVM options lack some `--add-opens` of the release's own file. It is a problem where your job was seen to fail for that."},
+	Remedy:   "Keep the flags of the release's env.java.opts.all beside your own.",
+	onSubmission: func(f *Facts) []*Finding {
+		if f.Evidence == nil {
+			return nil
+		}
+		closed := f.Evidence.Record.ClosedPackage
+		lacked, file := f.Evidence.LackedFlags()
+		if closed == "" && len(lacked) == 0 {
+			return nil
+		}
+		input, remedy := f.inputForJVMOptions()
+		if closed == "" {
+			message := fmt.Sprintf("the JVMs lack %d of the flags of the release's own file, such as %s. From Java 17 on, Kryo and the client of Flink 2 fail without them",
+				len(lacked), lacked[max(0, slices.IndexFunc(lacked, func(flag string) bool { return strings.Contains(flag, "/java.util=") }))])
+			return []*Finding{note(input, kindClosedModules, message, f.file(file)).advising(remedy)}
+		}
+		flag := "--add-opens=" + closed + "=ALL-UNNAMED"
+		if !slices.Contains(lacked, flag) {
+			remedy = "add " + flag + " to env.java.opts.all"
+		}
+		found := problem(input, kindClosedModules, "your job failed, since its JVM was started without "+flag+", as it does from Java 17 on", f.Runs[0].Evidence...)
+		found.NoEffect = false
+		return []*Finding{found.advising("if your cluster has Java 8 or 11, give such a JDK with --java-home or --image").fixedBy(described(remedy))}
+	},
+}
+
+// inputForJVMOptions is the value that takes the place of the release's flags, or else the file that lacks them.
+func (f *Facts) inputForJVMOptions() (input given.Input, remedy string) {
+	for _, input := range slices.Backward(f.Inputs) {
+		if option, _ := f.Flink.Catalogue.Lookup(input.Key); option.Key == "env.java.opts.all" && !input.IsMistake() {
+			return input, "add to it the --add-opens and --add-exports of the release's own file"
+		}
+	}
+	if first := slices.IndexFunc(f.Inputs, func(input given.Input) bool { return input.Layer.IsFile() && !input.IsMistake() }); first >= 0 {
+		input = at(f.Inputs[first].Span.Whole())
+	}
+	return input, "copy env.java.opts.all from the release's own file"
+}
