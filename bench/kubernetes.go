@@ -7,6 +7,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 
+	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/sandboxtest"
 )
 
@@ -28,10 +29,11 @@ func (b *bench) kubernetes() error {
 	ctx, stop := context.WithCancel(b.ctx)
 	peak := make(chan float64)
 	go func() { peak <- peakOfControlPlane(ctx) }()
-	b.run("run", append(args, "kubernetes-application")...)
+	inPods := string(experiment.ModeWith(experiment.KubernetesOperator, false))
+	b.run("run", append(args, inPods)...)
 	stop()
 	b.row("The control plane's memory", "500 MB", "%.0f MB", <-peak)
-	own, onYARN := b.warm("run", append(args, "kubernetes-application")...), b.warm("run", append(args, "yarn-application")...)
+	own, onYARN := b.warm("run", append(args, inPods)...), b.warm("run", append(args, "yarn-application")...)
 	b.row(work, "1.25 times", "%.1f s against %.1f s, %.2f times", own, onYARN, own/onYARN)
 	return nil
 }
