@@ -96,6 +96,7 @@ env.java.opts.all: --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.
 	assert.Equal(t, "removed security.ssl.enabled conf/flink-conf.yaml:7", listed[0])
 	assert.ElementsMatch(t, []string{
 		"ignored-file conf/flink-conf.yaml", "refused run.sh:1", "job-failed", "removed taskmanager.network.netty.transport conf/flink-conf.yaml:6",
+		"missing-api org.apache.flink.api.java.utils.ParameterTool",
 	}, listed[1:])
 	assert.False(t, findingOn(t, report, "security.ssl.enabled").Fix.Verified)
 	assert.True(t, findingOn(t, report, "state.backend.local-recovery").Fix.Verified)

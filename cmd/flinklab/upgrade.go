@@ -16,6 +16,7 @@ type upgradeFlags struct {
 	output outputFlags
 	to     string
 	apply  bool
+	toJar  string
 }
 
 func upgradeCommand() *cobra.Command {
@@ -35,6 +36,7 @@ func upgradeCommand() *cobra.Command {
 	f.addInputs(c)
 	f.addEnv(c)
 	c.Flags().StringVar(&f.to, "to", "", "the new Flink: a `version`, series, latest, folder, .tgz, URL or image:NAME")
+	c.Flags().StringVar(&f.toJar, "to-jar", "", "your job's `jar` as it is built for the new Flink")
 	c.Flags().BoolVar(&f.apply, "apply", false, applyUsage)
 	return c
 }
@@ -47,8 +49,8 @@ func (f *upgradeFlags) run(c *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if jobs.Options.Apply = f.apply; f.apply && len(jobs.Jobs) > 1 {
-		return badinput.Errorf("--apply is for one job, and here are %d; name one", len(jobs.Jobs))
+	if jobs.Options.Apply, jobs.Options.NewJar = f.apply, f.toJar; (f.apply || f.toJar != "") && len(jobs.Jobs) > 1 {
+		return badinput.Errorf("--apply and --to-jar are for one job, and here are %d; name one", len(jobs.Jobs))
 	}
 	report, runErr := f.answer(c, reports.KindUpgrade, jobs, func(flow *explainer.Explainer, l *lab.Lab) (reports.Report, error) {
 		result, err := flow.Upgrade(c.Context(), l, f.to)

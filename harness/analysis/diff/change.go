@@ -17,6 +17,7 @@ const (
 	WinnerChanged Kind = "winner-changed" // the layers, where the values do not show the change
 	NewRefusal    Kind = "new-refusal"    // "accepted", and Flink's message
 	RefusalGone   Kind = "refusal-gone"   // Flink's message, and "accepted"
+	ClassChanged  Kind = "class-changed"  // a class that a user's jar needs, and where it has moved
 	OrderChanged  Kind = "order-changed"  // a survey's orders
 	// NotInForce is an option that was held or measured, and no longer is: the value that was given and the one that is held, or else the grades.
 	NotInForce   Kind = "not-in-force"

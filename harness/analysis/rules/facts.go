@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"flinklab/harness/analysis/inforce"
+	"flinklab/harness/analysis/linkage"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/experiment"
@@ -33,6 +34,8 @@ type Facts struct {
 	// Before and Own go with Upgrade. Own is the run of the user's own job on the earlier release.
 	// Before is the same, or the run of a test job where one stands in on this release.
 	Before, Own *Facts
+	// Gaps has what the job's jars take from the earlier release, and this one lacks.
+	Gaps []linkage.Gap
 
 	trace  *witness.Trace
 	code   []witness.CodeValue

@@ -5,7 +5,7 @@ import "slices"
 // opening and closing have the rules on the submission as a whole. Their findings stand before and after those on single values.
 var (
 	opening = []Rule{noSuchAction, willRefuse, refused, unreachable, localCluster, cutOff, jobFailed, standInFailed, notAsExpected}
-	closing = []Rule{closedModules, rounded, valueChanged, defaultChanged, notAsGiven, notAsDeclared, nothingRuns}
+	closing = []Rule{closedModules, rounded, missingAPI, valueChanged, defaultChanged, notAsGiven, notAsDeclared, nothingRuns}
 )
 
 // topics has the rules on single values, and is the one place that says which of them speaks:

@@ -15,6 +15,7 @@ import (
 
 	"flinklab/harness/analysis/explain"
 	"flinklab/harness/analysis/inspect"
+	"flinklab/harness/analysis/linkage"
 	"flinklab/harness/analysis/rules"
 	"flinklab/harness/flow/inspector"
 	"flinklab/harness/input/intake"
@@ -148,6 +149,11 @@ var examples = map[string]func(*testing.T) rules.Facts{
 	"key-gone":        moved(line(1, "taskmanager.network.netty.transport", "epoll")),
 	"key-renamed":     moved(line(1, "state.backend.local-recovery", "true")),
 	"default-changed": moved(line(1, "security.ssl.rest.enabled", "true")),
+	"missing-api": func(t *testing.T) rules.Facts {
+		f := moved()(t)
+		f.Gaps = []linkage.Gap{{Class: "org.apache.flink.Gone", IsGone: true, Users: []string{"shop.Billing"}}}
+		return f
+	},
 	"value-changed": func(t *testing.T) rules.Facts {
 		return upgraded(recorded(t, flink1), recorded(t, flink1, `"slotsNumber":4`, `"slotsNumber":5`))
 	},

@@ -34,6 +34,8 @@ type Options struct {
 	Save, Out string
 	// Fix means that the fixes are tried, and written as a patch. With Apply, the verified ones are made in the user's files instead.
 	Fix, Apply bool
+	// NewJar is the job's jar for the new side of an upgrade, if it has been built anew.
+	NewJar string
 	// Sharers names the other jobs that use the same configuration, where they are known.
 	Sharers []string
 	// Command is flinklab's own command line.
@@ -58,6 +60,8 @@ type Result struct {
 	explain.Explanation
 	Folder evidence.Folder
 
+	// job has the true paths of the user's jars.
+	job experiment.UserJob
 	// clear gives the user's own text for each value that is hidden.
 	clear       map[string]string
 	scenario    []byte
@@ -144,7 +148,7 @@ func (e *Explainer) explain(ctx context.Context, l *lab.Lab) (*Result, error) {
 	l.Secrets().LearnFromUser(facts.UserInputs, job, jobSettings(job.Setup))
 	l.Secrets().LearnDeployment(job.Setup.Deployment)
 	runErr := l.Run(ctx, []experiment.Case{job})
-	result := &Result{Folder: evidence.Folder(l.Folder()), clear: map[string]string{}}
+	result := &Result{Folder: evidence.Folder(l.Folder()), job: job.Setup.Job().UserJob, clear: map[string]string{}}
 	if result.Folder == "" {
 		return nil, runErr
 	}

@@ -1,16 +1,19 @@
 package explainer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"flinklab/harness/analysis/diff"
 	"flinklab/harness/analysis/explain"
+	"flinklab/harness/analysis/linkage"
 	"flinklab/harness/analysis/rules"
 	"flinklab/harness/badinput"
 	"flinklab/harness/judge/evidence"
@@ -33,6 +36,7 @@ type upgrader struct {
 	before *Result
 	// after is the latest answer of the new release.
 	after *Result
+	gaps  []linkage.Gap
 	out   Upgrade
 }
 
@@ -51,7 +55,8 @@ func (e *Explainer) Upgrade(ctx context.Context, l *lab.Lab, to string) (*Upgrad
 	if err != nil {
 		return nil, err
 	}
-	if k, err := l.Open(ctx, to); err != nil {
+	k, err := l.Open(ctx, to)
+	if err != nil {
 		return nil, err
 	} else if k == from {
 		return nil, badinput.Errorf("the submission is taken to run on Flink %s already; --flink names the release that you have now", k.Flink.Label)
@@ -68,13 +73,20 @@ func (e *Explainer) Upgrade(ctx context.Context, l *lab.Lab, to string) (*Upgrad
 	if err := u.runOld(ctx); err != nil {
 		return nil, err
 	}
-	err = u.compare(ctx)
+	u.gaps, err = linkage.Gaps(u.jars(), from.Flink.Home, k.Flink.Home)
+	err = cmp.Or(u.compare(ctx), err)
 	u.finish()
 	u.out.Root, u.out.Started, u.out.Seconds = dir, started, time.Since(started).Round(time.Millisecond).Seconds()
 	if err != nil {
 		u.out.Incomplete = append(u.out.Incomplete, l.Secrets().Text(err.Error()))
 	}
 	return &u.out, ctx.Err()
+}
+
+// jars are those that the job brings to the new release.
+func (u *upgrader) jars() []string {
+	job := u.original.job
+	return slices.DeleteFunc(append([]string{cmp.Or(u.options.NewJar, job.Jar)}, job.Libs...), func(jar string) bool { return !strings.HasSuffix(jar, ".jar") })
 }
 
 const runsDir = "runs"
@@ -104,7 +116,7 @@ func (e *Explainer) on(flink string) (*Explainer, error) {
 		slices.ContainsFunc(slices.Collect(maps.Values(e.submission.Sources().Texts)), func(text *given.Source) bool { return filepath.Dir(text.Absolute) == absolute }) {
 		options.Conf = own
 	}
-	options.Flink = flink
+	options.Flink, options.Jar = flink, cmp.Or(options.NewJar, options.Jar)
 	other, err := Read(options)
 	if err == nil {
 		other.own = e // Only a case reads the files that containers mount, and the first is made on the user's own release.
@@ -167,13 +179,14 @@ func (u *upgrader) compare(ctx context.Context) error {
 }
 
 func isFixable(change rules.Finding) bool {
-	return change.Severity == verdict.Problem && change.Kind != verdict.Differs
+	return change.Severity == verdict.Problem && change.Kind != verdict.Differs && !change.Remedies[0].InCode
 }
 
 // changesIn has the rules hold an answer of the new release against the old.
 func (u *upgrader) changesIn(after *Result) []rules.Finding {
 	facts := after.Facts
 	facts.Has, facts.Before, facts.Own = facts.Has|rules.Upgrade, &u.before.Facts, &u.original.Facts
+	facts.Gaps = u.gaps
 	changes := facts.Apply()
 	u.own.quoteLines(changes)
 	return changes

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"flinklab/harness/analysis/diff"
 	"flinklab/harness/analysis/rules"
@@ -53,8 +51,6 @@ func (u *upgrader) runNew(ctx context.Context) error {
 	return nil
 }
 
-var missingName = regexp.MustCompile(`(?:NoClassDefFoundError|ClassNotFoundException|NoSuch(?:Method|Field)Error): '?([^\n']+)`)
-
 // runSomeJob finds out whether a failure comes from the user's job, by running a test job in its place.
 // If so, that is one finding, and the test job stays.
 func (u *upgrader) runSomeJob(ctx context.Context, draft patch.Draft) (*Result, error) {
@@ -74,10 +70,7 @@ func (u *upgrader) runSomeJob(ctx context.Context, draft patch.Draft) (*Result, 
 		u.options = options
 		return test, err
 	}
-	fix := "build the job against Flink " + version + ", with connectors for that release"
-	if name := missingName.FindStringSubmatch(own.Runs[0].Cause.Messages); name != nil {
-		fix += "; it needs " + strings.ReplaceAll(name[1], "/", ".") + ", which that release lacks"
-	}
+	fix := "build the job against Flink " + version + ", with connectors for that release, and give that jar with --to-jar"
 	u.take(rules.Finding{
 		Finding: verdict.Finding{
 			Kind: verdict.JobFailed, Severity: verdict.Problem, Basis: verdict.WasObserved, Evidence: own.Runs[0].Evidence,
