@@ -12,6 +12,7 @@ import (
 	imagespec "github.com/moby/docker-image-spec/specs-go/v1"
 	"github.com/moby/moby/api/pkg/authconfig"
 	"github.com/moby/moby/api/types/container"
+	"github.com/moby/moby/api/types/network"
 	"github.com/moby/moby/client"
 	"github.com/testcontainers/testcontainers-go"
 	"github.com/testcontainers/testcontainers-go/log"
@@ -109,6 +110,11 @@ func findEngine(ctx context.Context) (*engine, error) {
 // plainImages tells testcontainers that every image is present and exposes no port.
 // It would otherwise pull images, and publish their ports, of its own accord.
 type plainImages struct{ client.APIClient }
+
+// NetworkList has the network none, which Podman does not list. testcontainers would create a bridge in its place.
+func (plainImages) NetworkList(context.Context, client.NetworkListOptions) (client.NetworkListResult, error) {
+	return client.NetworkListResult{Items: []network.Summary{{Network: network.Network{Name: noNetwork}}}}, nil
+}
 
 func (plainImages) ImageInspect(context.Context, string, ...client.ImageInspectOption) (client.ImageInspectResult, error) {
 	var plain client.ImageInspectResult
