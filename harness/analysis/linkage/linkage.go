@@ -148,10 +148,19 @@ func (s search) lost(m classfile.Member, from ...string) string {
 	if was == "" || isOwn || slices.Contains(ofJava, m.Name) && strings.HasPrefix(m.Type, "()") {
 		return ""
 	}
-	if is, _ := s.new.declarer(m, from...); is != "" {
+	if is, _ := s.new.declarer(m, from...); is != "" || s.hasGoneParent(from, map[string]bool{}) {
 		return ""
 	}
 	return was
+}
+
+// hasGoneParent reports whether a user's class descends from one that is gone. That is its gap, and what it inherits cannot be told.
+func (s search) hasGoneParent(classes []string, seen map[string]bool) bool {
+	return slices.ContainsFunc(classes, func(name string) bool {
+		isNew := !seen[name] && s.new.flink.files[name] == nil
+		seen[name] = true
+		return s.isGone(name) || isNew && s.hasGoneParent(s.new.own.class(name).Parents, seen)
+	})
 }
 
 func (s search) add(user classfile.Class) {
@@ -183,7 +192,7 @@ func (s search) add(user classfile.Class) {
 		if !m.Inheritable || !strings.HasPrefix(m.Type, "(") {
 			continue
 		}
-		if class := s.lost(m, user.Parents...); class != "" && !s.isGone(class) && !slices.ContainsFunc(user.Parents, s.isGone) {
+		if class := s.lost(m, user.Parents...); class != "" {
 			note(class, func(g *Gap) *[]string { return &g.NotCalled }, m)
 		}
 	}

@@ -40,7 +40,7 @@ func build(t *testing.T, against string, sources map[string]string) (home string
 func TestEachGapIsListedAndNothingElse(t *testing.T) {
 	old := build(t, "", map[string]string{
 		"Tool": `package f.old; public class Tool { public static void use() {} }`,
-		"Gone": `package f; public class Gone {}`,
+		"Gone": `package f; public class Gone extends Base {}`,
 		"Base": `package f; public class Base { public void gone(long a, String[] b) {} public void open(int n) {} }`,
 		"Env":  `package f; public class Env extends Base { public int size; public Env() {} public Env(int n) {} public void pulledUp() {} public void unused() {} }`,
 	})
@@ -51,6 +51,8 @@ func TestEachGapIsListedAndNothingElse(t *testing.T) {
 	})
 	job := filepath.Join(build(t, old, map[string]string{"Job": `package shop; public class Job extends f.Env {
 		public void open(int n) {}
+		static class Own extends f.Gone {}
+		static class Heir extends Own { public void open(int n) {} }
 		void run(f.Gone gone) { f.old.Tool.use(); new f.Env(3).pulledUp(); gone(1234567890123L, null); size = 1; open(2); toString(); } }`}), "lib/all.jar")
 
 	gaps, err := linkage.Gaps([]string{job}, old, now)
@@ -59,7 +61,7 @@ func TestEachGapIsListedAndNothingElse(t *testing.T) {
 	assert.Equal(t, []linkage.Gap{
 		{Class: "f.Base", Members: []string{"gone(long, String[])"}, NotCalled: []string{"open(int)"}, Users: users},
 		{Class: "f.Env", Members: []string{"new Env(int)", "size"}, Users: users},
-		{Class: "f.Gone", IsGone: true, Users: users},
+		{Class: "f.Gone", IsGone: true, Members: []string{"new Gone()"}, Users: []string{"shop.Job", "shop.Job.Own"}},
 		{Class: "f.old.Tool", IsGone: true, MovedTo: []string{"f.util.Tool"}, Members: []string{"use()"}, Users: users},
 	}, gaps)
 
