@@ -22,7 +22,7 @@ func (b *bench) check() error {
 	dir := b.write(map[string]string{"config.yaml": cleanConf, "submit.sh": cleanScript})
 	b.onEachRuntime("`check` on a submission to YARN,", func(work, runtime string) {
 		args := []string{"--runtime", runtime, "--conf", dir, "--script", filepath.Join(dir, "submit.sh")}
-		b.row(work, "1 s, and a quarter of `explain`", "%.2f s, against %.1f s for `explain`", b.warm("check", args...), b.warm("explain", args...))
+		b.row(work, "1 s, and a tenth of `explain`", "%.2f s, against %.1f s for `explain`", b.warm("check", args...), b.warm("explain", args...))
 	})
 	onUnknownKeys := func(count int) float64 {
 		var conf strings.Builder
@@ -33,5 +33,9 @@ func (b *bench) check() error {
 	}
 	few, many := onUnknownKeys(100), onUnknownKeys(10_000)
 	b.row("`check` on 10,000 unknown keys", "at most 5 times as long as on 100", "%.2f s, %.1f times", many, many/few)
+	explain := func(parallelism string) float64 {
+		return b.warm("explain", "--runtime", "local", "--conf", dir, "--", "run", "-p", parallelism, "-Dpipeline.max-parallelism=128", "job.jar")
+	}
+	b.row("`explain` of a refusal that names no key", "at most 2.5 times a plain `explain`", "%.1f s, against %.1f s", explain("200"), explain("2"))
 	return nil
 }

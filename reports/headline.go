@@ -88,7 +88,7 @@ func (r Report) explainHeadline() headline {
 	detail := join("; ", Plural(problems, "problem"), r.coverageInWords())
 	switch {
 	case slices.ContainsFunc(r.Runs, func(run verdict.Run) bool { return refusedWith(&run) != "" }):
-		return headline{verdict.Fail, "Refused by Flink", detail}
+		return headline{verdict.Fail, "Refused by " + r.Runs[0].Cause.By(), detail}
 	case slices.ContainsFunc(r.Findings, func(f verdict.Finding) bool { return f.Kind == verdict.JobFailed }):
 		return headline{verdict.Error, "The job failed", detail}
 	case r.ExitCode() == ExitUndecided:

@@ -65,6 +65,11 @@ func Load(root string, folder evidence.Folder, word given.Wording) (Explanation,
 	f.Runs = judge.Runs(c)
 	if f.Flink.Catalogue != nil {
 		placeCode(f, f.Runs)
+		for _, probe := range judge.Cases() {
+			if probe.Combination == verdict.WithoutSuspects && len(probe.Watches) > 0 {
+				f.Probe = rules.Probe{Without: probe.Without, Settings: judge.Runs(probe)[0].Settings}
+			}
+		}
 		f.Judge = func(keys []string) []verdict.Run {
 			watching := c
 			watching.Watches = nil

@@ -18,7 +18,10 @@ import (
 // addCodeInputs adds what a user's job set to the inputs.
 func addCodeInputs(f *rules.Facts, values []witness.CodeValue) {
 	for _, value := range values {
-		input := given.Input{Value: given.Value{Layer: value.Layer, Key: value.Key, Text: value.Text, Span: f.CodeSpan(value.Origin)}}
+		input := given.Input{Value: given.Value{Layer: value.Layer, Key: value.Key, Text: value.Text, Span: f.TypedAt(value.Layer, value.Key, value.Text, value.Origin)}}
+		if call := f.CodeSpan(value.Origin); call != input.Span {
+			input.Via = call
+		}
 		if standIn, outside := standin.On(f.Setup.Mode.Spec().Platform, value.Key, value.Text); outside {
 			input = input.With(given.Remark{Effect: given.Untested, Reason: given.PointsOutside.Of(standIn.Target)})
 		} else if strings.HasPrefix(value.Text, witness.Masked) {
@@ -38,16 +41,16 @@ func addCodeInputs(f *rules.Facts, values []witness.CodeValue) {
 
 // placeCode gives the places in the job's code the paths of their files. The judge knows only their names.
 func placeCode(f *rules.Facts, runs []verdict.Run) {
-	place := func(origin *string) { *origin = f.CodeSpan(*origin).String() }
+	place := func(l *verdict.LayerValue) { l.Origin = f.TypedAt(l.Layer, l.Key, l.Value, l.Origin).String() }
 	for _, run := range runs {
 		for _, s := range run.Settings {
 			for i := range s.Layers {
-				place(&s.Layers[i].Origin)
+				place(&s.Layers[i])
 			}
 			for i, part := range s.Parts {
-				place(&s.Parts[i].Origin)
+				s.Parts[i].Origin = f.CodeSpan(part.Origin).String()
 				for n := range part.Sources {
-					place(&part.Sources[n].Origin)
+					place(&part.Sources[n])
 				}
 			}
 		}

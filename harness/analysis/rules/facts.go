@@ -12,6 +12,7 @@ import (
 	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/given"
+	"flinklab/harness/model/setting"
 )
 
 // Facts is all that a command knows of a user's inputs. What it does not know stays zero.
@@ -29,6 +30,8 @@ type Facts struct {
 	Evidence *witness.Evidence
 	// Judge gives the same run's verdicts on any other keys.
 	Judge func(keys []string) []verdict.Run
+	// Probe is the further run without the suspects of some Doubts, if there was one.
+	Probe Probe
 	// Live goes with Cluster.
 	Live Live
 	// Before and Own go with Upgrade. Own is the run of the user's own job on the earlier release.
@@ -37,10 +40,17 @@ type Facts struct {
 	// Gaps has what the job's jars take from the earlier release, and this one lacks.
 	Gaps []linkage.Gap
 
-	trace  *witness.Trace
-	code   []witness.CodeValue
-	found  []Finding
-	hadOne map[findingIdentity]bool
+	trace    *witness.Trace
+	warnings []witness.Line
+	code     []witness.CodeValue
+	found    []Finding
+	hadOne   map[findingIdentity]bool
+}
+
+// Probe is what a run without some of the user's keys showed.
+type Probe struct {
+	Without  []string
+	Settings []verdict.Setting
 }
 
 // Answers is what the classes of a release would refuse, with no cluster.
@@ -74,6 +84,9 @@ func (f *Facts) has(needed Fact) bool { return f.Has&needed == needed }
 func (f *Facts) prepare() {
 	f.found, f.trace = nil, f.Trace()
 	f.code = f.trace.CodeValues(f.Flink.Catalogue)
+	if f.has(Run) && f.Evidence != nil {
+		f.warnings = f.Evidence.Warnings()
+	}
 	if f.has(Upgrade) {
 		f.hadOne = identities(slices.Concat(f.Before.Apply(), f.Own.Apply()))
 	}
@@ -165,6 +178,17 @@ func (f *Facts) CodeSpan(origin string) given.Span {
 		span.Path, span.NoFile = path, false
 	}
 	return span
+}
+
+// TypedAt is where a value of the job's code was typed: in the one parameter of the job that has its key and its text, or else at the call.
+func (f *Facts) TypedAt(layer setting.Layer, key, text, origin string) given.Span {
+	sources := only(f.Parameters, func(p given.Input) bool {
+		return strings.HasSuffix("."+p.Key, "."+key) && f.Subject(key).Equal(p.Text, text)
+	})
+	if len(sources) == 1 && isInCode(given.Input{Value: given.Value{Layer: layer}}) {
+		return sources[0].Span
+	}
+	return f.CodeSpan(origin)
 }
 
 // rivalOf finds the input that was seen to win the same setting.

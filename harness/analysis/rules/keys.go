@@ -18,6 +18,8 @@ var (
 	// internalKeys are those under which Flink's processes tell each other something.
 	internalKeys = regexp.MustCompile(`^\$internal\.`)
 
+	// fixedRocksDBKeys give RocksDB a memory of its own, in place of the managed one.
+	fixedRocksDBKeys = regexp.MustCompile(`^state\.backend\.rocksdb\.memory\.fixed-per-`)
 	// entrypointKeys are no options, and the official image writes them into its file all the same.
 	entrypointKeys = []string{"query.server.port"}
 	// restoreFlags gives the flag of bin/flink that its restore settings are taken from, by the end of their keys.
@@ -33,6 +35,8 @@ var (
 		{key: "taskmanager.cpu.cores", isCores: true},
 	}
 )
+
+const ttlKey = "table.exec.state.ttl"
 
 // IsOfSecurity reports whether a key is about encryption or authentication.
 func IsOfSecurity(key string) bool { return securityKeys.MatchString(key) }

@@ -21,6 +21,7 @@ const (
 	Adjusted    = "adjusted"
 	BadValue    = "bad-value"
 	Removed     = "removed"
+	NoEffect    = "no-effect"
 )
 
 // Kind is a kind of finding, as all the rules that make it describe it.

@@ -5,7 +5,7 @@ import "slices"
 // opening and closing have the rules on the submission as a whole. Their findings stand before and after those on single values.
 var (
 	opening = []Rule{noSuchAction, willRefuse, refused, unreachable, localCluster, cutOff, jobFailed, standInFailed, notAsExpected}
-	closing = []Rule{closedModules, rounded, missingAPI, valueChanged, defaultChanged, notAsGiven, notAsDeclared, nothingRuns}
+	closing = []Rule{neverPassed, closedModules, rounded, missingAPI, valueChanged, defaultChanged, notAsGiven, notAsDeclared, nothingRuns}
 )
 
 // topics has the rules on single values, and is the one place that says which of them speaks:
@@ -21,10 +21,12 @@ var topics = [][]Rule{
 	{
 		cutShort, unknownField, clientIgnores, ignoredLine, ignoredFile, unknownOption, notPassedOn, afterJar, afterLastJob, missedSession, unused, notTested,
 		noSuchTarget, repeatedKey, entrypoint,
-		sizingFlags, partlyRead,
-		unread, notExercised, adjusted,
-		podTemplate, startScript, otherContainer, overwritten, overridden, dropped, tooLate, wrongSide, outranked, neverFound, causeUnknown,
+		changedByOther, idle, hinted, sizingFlags, partlyRead,
+		unread, notExercised, replicas, adjusted,
+		podTemplate, startScript, otherContainer, overwritten, overridden, jvmRunning, ownBackend, dropped, tooLate, wrongSide, outranked, adjustedRival, neverFound, causeUnknown,
 	},
+	// What the logs say of it.
+	{warned},
 }
 
 // All lists the rules.

@@ -131,10 +131,16 @@ var examples = map[string]func(*testing.T) rules.Facts{
 		f.Setup.Action = "run-application"
 		return f
 	},
-	"will-refuse":     checked(option("", "-m", "yarn-cluster", given.Remark{Effect: given.WillRefuse})),
-	"cut-short":       checked(option("", "", "", given.Remark{Effect: given.CutShort, Reason: given.BlankAfterSlash.Of(), Advice: given.EndWithSlash.Of()})),
-	"images-key":      checked(line(1, "query.server.port", "6125")),
-	"operators-key":   checked(line(1, "job.autoscaler.enabeld", "true", given.Remark{Effect: given.NotOperators, Advice: given.Reason{Text: "job.autoscaler.enabled"}})),
+	"will-refuse":   checked(option("", "-m", "yarn-cluster", given.Remark{Effect: given.WillRefuse})),
+	"cut-short":     checked(option("", "", "", given.Remark{Effect: given.CutShort, Reason: given.BlankAfterSlash.Of(), Advice: given.EndWithSlash.Of()})),
+	"images-key":    checked(line(1, "query.server.port", "6125")),
+	"operators-key": checked(line(1, "job.autoscaler.enabeld", "true", given.Remark{Effect: given.NotOperators, Advice: given.Reason{Text: "job.autoscaler.enabled"}})),
+	"warned": func(t *testing.T) rules.Facts {
+		f := recorded(t, "idle", "no text of it", "")
+		line := "2027-01-02 13:00:00,000 WARN  org.apache.flink.runtime.Some   [] - The option 'restart-strategy.exponential-delay.max-backoff' is long.\n"
+		require.NoError(t, os.WriteFile(f.Evidence.Folder.Path("logs/operator.log"), []byte(line), 0o644))
+		return f
+	},
 	"no-such-target":  checked(option("-t", "execution.target", "remot")),
 	"repeated-key":    checked(line(1, "parallelism.default", "3"), line(2, "parallelism.default", "4")),
 	"client-ignores":  checked(option("-ys", "taskmanager.numberOfTaskSlots", "4", given.Remark{Effect: given.ClientIgnores})),

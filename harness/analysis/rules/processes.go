@@ -44,6 +44,8 @@ func (v value) moment() (witness.Event, string) {
 		case set.Key != v.input.Key || !v.input.Layer.IsJobCode():
 		case v.Setup.Job().Scripted:
 			return set.Event, "the job's code set it"
+		case v.CodeSpan(set.Origin) == v.input.Via:
+			return set.Event, "the code set it, at " + v.input.Via.String()
 		case v.CodeSpan(set.Origin) == v.input.Span:
 			return set.Event, "this line ran"
 		}

@@ -46,6 +46,8 @@ func written(input given.Input) string {
 	switch {
 	case input.IsOption():
 		return input.AsOption()
+	case input.Via.Path != "":
+		return "this parameter"
 	case isInCode(input):
 		return "this call"
 	case input.Layer == setting.Env && input.Spelling != "":
@@ -116,7 +118,7 @@ func move(input given.Input, text string, give patch.Edit) Remedy {
 	r := removal(input)
 	r.Text, r.Keys, r.Value, r.Edits = text, []string{input.Key}, input.Text, append(r.Edits, give)
 	if r.InCode {
-		r.Text += ", and delete this call"
+		r.Text += ", and delete " + written(input)
 	}
 	return r
 }

@@ -9,7 +9,7 @@ import (
 
 var causeUnknown = Rule{
 	Name: "cause-unknown", Needs: Run,
-	Problems: Docs{"no-effect": "Another value was seen, no other layer of yours gave that, and the run does not show why."},
+	Problems: Docs{NoEffect: "Another value was seen, no other layer of yours gave that, and the run does not show why."},
 	Remedy:   "Try it in another place; `survey` lists those that count.",
 	onValue: func(v value) *Finding {
 		if !v.hasLost() {
@@ -19,6 +19,6 @@ var causeUnknown = Rule{
 		if v.setting.Grade == verdict.Read && slices.ContainsFunc(v.lookups, witness.Event.Found) {
 			seen = v.observed() + " was read in its place"
 		}
-		return v.loss("no-effect", seen+"; the run does not show why")
+		return v.loss(NoEffect, seen+"; the run does not show why")
 	},
 }

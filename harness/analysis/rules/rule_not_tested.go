@@ -17,7 +17,7 @@ var notTested = Rule{
 			return note(input, verdict.NotTested, "is an option of a table, and none that is known to compete with one of Flink's")
 		case !input.Is(given.Untested, given.SetAside, given.NotStarted, given.MayBeTheJobs):
 			return nil
-		case v.has(Static) && input.HasKnownText(), v.has(Run) && v.isUnknown && v.LooksLikeOption(input.Key):
+		case input.Has(given.NotOperators), v.has(Static) && input.HasKnownText(), v.has(Run) && v.isUnknown && v.LooksLikeOption(input.Key):
 			return silence // Its text has been checked, or its key is the fault.
 		}
 		found := note(input, verdict.NotTested, v.Word(remark.Reason)).advising(v.Word(remark.Advice)).inferredIf(v.has(Cluster))

@@ -167,12 +167,9 @@ func (e *Explainer) explain(ctx context.Context, l *lab.Lab) (*Result, error) {
 	if err := load(); err != nil {
 		return nil, errors.Join(runErr, err)
 	}
-	run := result.Runs[0]
-	lacksBlame := !e.options.skipBlame && run.Ending == verdict.Refused && len(run.Blamed) == 0
-	if lacksBlame {
-		runErr = errors.Join(runErr, findBlame(ctx, l, job, run.Cause))
-	}
-	if saved.Code = e.own.findCode(result.Explanation); lacksBlame || len(saved.Code) > 0 {
+	ranAgain, err := e.confirm(ctx, l, job, result)
+	runErr = errors.Join(runErr, err)
+	if saved.Code = e.own.findCode(result.Explanation); ranAgain || len(saved.Code) > 0 {
 		if err := load(); err != nil {
 			return nil, errors.Join(runErr, err)
 		}

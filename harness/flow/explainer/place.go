@@ -37,7 +37,7 @@ func (e *Explainer) quoteLines(findings []rules.Finding) {
 func (e *Explainer) findCode(explanation explain.Explanation) map[string]string {
 	var spans []given.Span
 	for _, f := range explanation.Findings {
-		spans = append(spans, f.Span)
+		spans = append(spans, f.Span, f.Input.Via)
 	}
 	for _, run := range explanation.Runs {
 		for _, s := range run.Settings {

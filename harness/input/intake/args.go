@@ -101,6 +101,7 @@ func (b *builder) addJobCommand() error {
 		b.setup.User.Extra[name] = b.copyForSQL(name, b.setup.User.Extra[name])
 	}
 	b.setup.User.Copies = b.copies.paths
+	b.addParameters()
 	return b.copies.err
 }
 

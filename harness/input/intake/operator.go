@@ -175,7 +175,8 @@ func (b *builder) addOtherField(value manifest.Value) {
 		value.Remove()
 		reason = given.Unfilled.Of(unfilled + " is not set")
 	case path == "spec.taskManager.replicas":
-		reason = given.OperatorsReplicas.Of()
+		b.list(given.Value{Layer: setting.Manifest, Key: path, Text: text, Form: given.Field, Span: value.Span}, setAside(given.OperatorsReplicas.Of()))
+		return
 	case value.Text.Node.Tag == "!!null":
 		reason = given.EmptyField.Of()
 	case path == "spec.logConfiguration":

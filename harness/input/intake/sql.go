@@ -275,6 +275,9 @@ func (b *builder) addTableOptions(files []sqlFile) {
 		for _, each := range f.statements {
 			for _, option := range each.Options {
 				key := given.Value{Layer: setting.With, Key: option.Key, Span: f.source.Line(option.Line), Spelling: option.Table}
+				if option.Table == given.TTLHint {
+					key.Text = option.Value
+				}
 				b.listed.TableOptions = append(b.listed.TableOptions, given.Input{Value: key})
 			}
 		}

@@ -44,6 +44,7 @@ const (
 	Containers         = "yarn/containers.json"
 	Pods               = "kubernetes/pods.json"
 	Ports              = "ports.json"
+	ClientLog          = "logs/client.log"
 	ClientOutput       = "logs/client.out"
 	JobManagerLog      = "logs/jobmanager.log"
 	TaskManagerLog     = "logs/taskmanager-1.log"

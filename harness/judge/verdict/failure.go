@@ -117,7 +117,7 @@ func (j *Judge) judgeUserFailure(run *Run, c experiment.Case, s SubmissionEviden
 	case inUsersCode && (search.failsWithoutKeys || run.Cause.IsThrownBy(trace.MainClass)):
 		run.Ending, run.Blamed = JobFailed, nil
 	case run.Refusal != nil:
-		run.Outcome, run.Reason, run.Ending = Observed, "Flink refused the submission", Refused
+		run.Outcome, run.Reason, run.Ending = Observed, run.Cause.By()+" refused the submission", Refused
 	}
 	if run.Ending != Refused {
 		run.Refusal = nil
@@ -129,6 +129,12 @@ type search struct {
 	keys             []string // the fewest without which the failure was gone
 	failsWithoutKeys bool
 }
+
+// The further runs of a user's submission. Saved evidence may also have runs without halves of its keys.
+const (
+	WithoutSuspects = "without-suspects"
+	WithoutAnyKey   = "without-any-key"
+)
 
 // MostBlamed is the largest set of keys that is still named as the cause of a failure.
 const MostBlamed = 6
@@ -143,10 +149,10 @@ func (j *Judge) searchOf(c experiment.Case, cause witness.Cause, phases int) sea
 			continue
 		}
 		free, known := s.IsFreeOf(cause, phases)
-		if len(probe.Without) > most {
+		if len(probe.Without) > most && probe.Combination != WithoutSuspects {
 			most, failsWithoutMost = len(probe.Without), known && !free
 		}
-		if known && free && (fewest == nil || len(probe.Without) < len(fewest)) {
+		if known && free && (probe.Combination != WithoutAnyKey || len(probe.Without) == 1) && (fewest == nil || len(probe.Without) < len(fewest)) {
 			fewest = probe.Without
 		}
 	}

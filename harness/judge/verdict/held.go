@@ -81,7 +81,7 @@ func (h holder) isTelling() bool {
 	}
 	switch {
 	case h.Winner == setting.Unread: // The object may have been made with a constant, for a feature that is off.
-		return false
+		return h.kind != setting.Text && h.all(func(holding witness.Holding) bool { return len(h.handedOver(holding.Value)) > 0 })
 	case h.kind == setting.Text && !h.all(isKnown): // Flink may have written the text anew.
 		return false
 	case h.all(func(holding witness.Holding) bool { return len(h.handedOver(holding.Value)) > 0 }):

@@ -34,7 +34,15 @@ func (s *Evidence) Cause() (Cause, bool) {
 			text = gjson.Get(text, "exceptionHistory.entries.0.stacktrace").String()
 		}
 		if chain := lastChain(text); len(chain) > 0 {
-			return Cause{Root: rootOf(chain), Messages: strings.Join(chain, "\n"), Log: log, frames: framesAfter(chain[len(chain)-1], text)}, true
+			// The SQL client prints only the innermost message, and logs the rest.
+			if logged := s.tail(evidence.ClientLog); log == evidence.ClientOutput && len(chain) == 1 {
+				if whole := lastChain(logged); len(whole) > 0 && strings.HasPrefix(chain[0], whole[len(whole)-1]) {
+					chain, text = whole, logged
+				}
+			}
+			cause := CauseOf(chain)
+			cause.Log, cause.frames = log, framesAfter(chain[len(chain)-1], text)
+			return cause, true
 		}
 		if words := plainWords(text); plain.Log == "" && len(words) > 0 {
 			plain = Cause{Root: strings.Join(words[:min(len(words), 3)], "\n"), Messages: strings.Join(words, "\n"), Log: log}

@@ -1,6 +1,8 @@
 package witness
 
 import (
+	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -55,7 +57,11 @@ func (c Cause) Suspects(values []experiment.Value, trace *Trace, catalogue *sett
 			return read
 		}
 	}
-	return nil
+	// YAML cannot nest a key that also starts another.
+	return keysWhere(values, func(v experiment.Value) bool {
+		return strings.Contains(c.Messages, "ClassCastException") &&
+			slices.ContainsFunc(values, func(other experiment.Value) bool { return strings.HasPrefix(other.Key, v.Key+".") })
+	})
 }
 
 func keysWhere(values []experiment.Value, fits func(experiment.Value) bool) (keys []string) {
@@ -65,4 +71,28 @@ func keysWhere(values []experiment.Value, fits func(experiment.Value) bool) (key
 		}
 	}
 	return keys
+}
+
+// ReadBeside lists the keys that the process which last read a value also found, in the same class. Those read nearest to it come first.
+func (t *Trace) ReadBeside(read Event, keys []string) []string {
+	distance := map[string]int{}
+	for _, e := range t.Lookups(keys...) {
+		// What decides on a value is mostly read after it.
+		away := max(e.order-read.order, 2*(read.order-e.order))
+		if least, seen := distance[e.Key]; e.Found() && e.Process == read.Process && ClassOf(e.By) == ClassOf(read.By) && (!seen || away < least) {
+			distance[e.Key] = away
+		}
+	}
+	return slices.SortedFunc(maps.Keys(distance), func(a, b string) int { return cmp.Or(distance[a]-distance[b], strings.Compare(a, b)) })
+}
+
+// refusedObject is how the log of a submission to Kubernetes starts, if an object was not taken.
+var refusedObject = regexp.MustCompile(`^(the API server|the operator) refused \w+/`)
+
+// By says who refused.
+func (c Cause) By() string {
+	if match := refusedObject.FindStringSubmatch(c.Root); match != nil {
+		return match[1]
+	}
+	return "Flink"
 }

@@ -23,9 +23,14 @@ type UserInputs struct {
 	Objects map[string]Span `json:"object_spans,omitempty"`
 	// TableOptions has the keys in the SQL's WITH clauses and hints, each with its table as its spelling.
 	TableOptions []Input `json:"table_options,omitempty"`
+	// Parameters are the job's own, from its arguments and properties files, whose keys end like options of Flink's.
+	Parameters []Input `json:"parameters,omitempty"`
 	// Code gives the path of each file of the job's code that was found, by the name that a stack trace has.
 	Code map[string]string `json:"code,omitempty"`
 }
+
+// TTLHint takes the place of the table among the TableOptions of such a hint.
+const TTLHint = "STATE_TTL"
 
 // Input is a given value, with the remarks of its reader, its replay and Flink's classes. Remarks are only ever added.
 type Input struct {

@@ -35,6 +35,8 @@ type Value struct {
 	To []experiment.Role `json:"to,omitempty"`
 	// Span is where the value was written. In a script that may be the assignment of a variable.
 	Span Span `json:"span,omitzero"`
+	// Via is the call by which the job's code passed the value on, where it was typed as a parameter of the job.
+	Via Span `json:"via,omitzero"`
 	// Option is where a command's option was typed, and Pieces are where the parts of its value were.
 	Option Words  `json:"option,omitzero"`
 	Pieces []Span `json:"pieces,omitempty"`

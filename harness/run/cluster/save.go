@@ -100,7 +100,7 @@ func nameInEvidence(name string) string {
 	case match == nil:
 		return name
 	case match[1] == "client":
-		return "logs/client.log"
+		return evidence.ClientLog
 	}
 	return "" // the same text came as the process's output
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"flinklab/harness/analysis/learn"
 	"flinklab/harness/judge/evidence"
@@ -21,7 +22,7 @@ func (l *Lab) addSnapshots(ctx context.Context, clusters []plan.Cluster) (err er
 	for _, on := range clusters {
 		for _, s := range on.Submissions {
 			keys := watchedByFields(on.Kit, s.Cases)
-			isUsers := !s.Setup.Job().Composed && !s.Cases[0].Control
+			isUsers := !s.Setup.Job().Composed && (!s.Cases[0].Control || len(s.Cases[0].Watches) > 0)
 			if !l.options.NoSnapshots && s.Setup.Trace && (isUsers || len(keys) > 0) {
 				needed[on.Kit] = append(needed[on.Kit], keys...)
 				s.Recipe.KeepSnapshot = l.keepSnapshot(on.Kit, s.Setup, keys)
@@ -71,10 +72,13 @@ func watchedByFields(k *kit.Kit, cases []experiment.Case) (keys []string) {
 }
 
 // lookedUp keeps those of the options that nothing measures, and that Flink looked up.
+// It does not look up what a setter of the job's own backend has given.
 func lookedUp(k *kit.Kit, setup experiment.Setup, keys []string, trace *witness.Trace) []string {
+	ownBackend := slices.ContainsFunc(trace.Code, func(e witness.Event) bool { return strings.HasSuffix(e.By, ".setStateBackend") })
 	return slices.DeleteFunc(keys, func(key string) bool {
 		subject := witness.Resolve(key, k.Catalogue, setup.Mode).In(setup)
-		return subject.Entry != nil || len(trace.Lookups(subject.Keys...)) == 0
+		mayBeSet := ownBackend && slices.ContainsFunc(subject.Keys, func(name string) bool { return strings.HasPrefix(name, "state.") })
+		return subject.Entry != nil || len(trace.Lookups(subject.Keys...)) == 0 && !mayBeSet
 	})
 }
 

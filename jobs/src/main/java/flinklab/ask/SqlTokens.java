@@ -45,6 +45,8 @@ final class SqlTokens {
                 hinted = null;
             } else if (token.is("OPTIONS") && hinted != null) {
                 addOptions(tokens, i + 1, hinted, true, statement);
+            } else if (token.is("STATE_TTL") && hinted != null) {
+                addOptions(tokens, i + 1, "STATE_TTL", true, statement);
             } else if ((token.is("WITH") || token.is("SET")) && declared >= 0) {
                 addOptions(tokens, i + 1, tokens.get(declared).text(), false, statement);
             }

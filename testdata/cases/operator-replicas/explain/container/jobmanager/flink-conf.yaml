@@ -1,0 +1,32 @@
+blob.server.port: 6124
+kubernetes.jobmanager.annotations: flinkdeployment.flink.apache.org/generation:1
+kubernetes.jobmanager.replicas: 1
+execution.submit-failed-job-on-application-error: true
+jobmanager.rpc.address: replicas.default
+kubernetes.service-account: flink
+kubernetes.cluster-id: replicas
+kubernetes.taskmanager.cpu.amount: 1.0
+kubernetes.internal.taskmanager.replicas: 2
+$internal.application.program-args: /work/job/job
+parallelism.default: 4
+kubernetes.namespace: default
+taskmanager.numberOfTaskSlots: 2
+kubernetes.rest-service.exposed.type: ClusterIP
+kubernetes.jobmanager.owner.reference: kind:flinklab-hidden-2,apiVersion:flink.apache.org/v1beta1,blockOwnerDeletion:true,controller:false,name:flinklab-hidden-3,uid:flinklab-hidden-4
+kubernetes.container.image.ref: example.invalid/flink
+$internal.application.main: flinklab.job.PriorityTest
+taskmanager.memory.process.size: 1200 mb
+kubernetes.internal.jobmanager.entrypoint.class: org.apache.flink.kubernetes.entrypoint.KubernetesApplicationClusterEntrypoint
+pipeline.name: replicas
+web.cancel.enable: false
+execution.target: kubernetes-application
+jobmanager.memory.process.size: 1 gb
+execution.shutdown-on-application-finish: false
+taskmanager.rpc.port: 6122
+kubernetes.jobmanager.cpu.amount: 1.0
+internal.cluster.execution-mode: NORMAL
+$internal.pipeline.job-id: 9a72b4776458612682b602b4f7bafcda
+pipeline.jars: local:///opt/flinklab/jobs/job.jar
+execution.checkpointing.externalized-checkpoint-retention: RETAIN_ON_CANCELLATION
+$internal.flink.version: v1_19
+kubernetes.pod-template-file.jobmanager: /tmp/flink_op_generated_podTemplate_5627407969883880224.yaml
