@@ -49,11 +49,12 @@ type comparison struct {
 	older, candidate Release
 	pairs            []Pair
 	changed          map[string][]string
+	unreadAfter      map[string]int
 }
 
 // Compare gives at most one change for each option. One whose code has changed gets one unless it was seen to do the same.
 func Compare(older, candidate Release, pairs []Pair) Result {
-	c := &comparison{Result: Result{Compared: diff.Compared{}}, older: older, candidate: candidate, changed: changedMethods(older, candidate)}
+	c := &comparison{Result: Result{Compared: diff.Compared{}}, older: older, candidate: candidate, changed: changedMethods(older, candidate), unreadAfter: map[string]int{}}
 	for _, p := range pairs {
 		switch change := c.change(p, ""); {
 		case p.Older.Failure != "":
@@ -68,6 +69,11 @@ func Compare(older, candidate Release, pairs []Pair) Result {
 	for _, key := range diff.CurrentKeys(older.Catalogue) {
 		if successor, kept := candidate.Catalogue.Lookup(key); kept && !successor.IsUnused() {
 			c.option(key, successor)
+		}
+	}
+	for i, change := range c.Changes {
+		if n := c.unreadAfter[change.Key]; n > 0 {
+			c.Changes[i].Detail += fmt.Sprintf("; further options that are then not read: %d", n)
 		}
 	}
 	return c.Result
@@ -108,6 +114,13 @@ func (c *comparison) option(key string, successor setting.Option) {
 	if !found {
 		change, found = c.absence(key, successor, ran)
 	}
+	// If another backend is chosen, say, a hundred options go unread for that one reason.
+	if cause := c.strayedNeed(change.Scenario); found && cause != "" && change.Kind == diff.NoLongerRead {
+		c.unreadAfter[cause]++
+		found, wasHeld = false, ""
+	} else if found && change.Kind != diff.NotInForce && len(c.changed[key]) == 0 {
+		c.doubt(change.Scenario)
+	}
 	switch unseen := c.unverified(key, ran); {
 	case found:
 		c.Changes = append(c.Changes, change)
@@ -130,16 +143,24 @@ func (c *comparison) doubt(probe string) {
 	}
 }
 
-func (c *comparison) doubtUnlessChanged(key string, p Pair) {
-	if len(c.changed[key]) == 0 {
-		c.doubt(p.Older.Probe.Name)
+// strayedNeed names an option that a probe's scene depends on, and that has gone astray there.
+func (c *comparison) strayedNeed(probe string) string {
+	for _, p := range c.pairs {
+		for _, g := range p.Older.Probe.Given {
+			if g.Needed && p.Older.Probe.Name == probe {
+				if _, _, found := p.Older.strayed(c.older, g.Key, p.Candidate); found {
+					return g.Key
+				}
+			}
+		}
 	}
+	return ""
 }
 
 // count notes how well an option was compared. It names a probe in which the older release held it.
 func (c *comparison) count(key string, ran []Pair) (wasHeld string, followed bool) {
 	for _, p := range ran {
-		if slices.ContainsFunc(p.Older.Facts, func(f Fact) bool { return f.Key == key && f.How == LookedUp }) {
+		if lookup := (Fact{Key: key, How: LookedUp, Place: key}); slices.Contains(p.Older.Facts, lookup) && slices.Contains(p.Candidate.Facts, lookup) {
 			c.Compared.Add(key, verdict.Read)
 		}
 		for _, f := range p.Older.inForce(c.older, key) {
@@ -194,7 +215,6 @@ func (c *comparison) absence(key string, successor setting.Option, ran []Pair) (
 	for _, p := range ran {
 		change = c.change(p, key)
 		if message, broke := p.Candidate.Broke[key]; broke {
-			c.doubtUnlessChanged(key, p)
 			return refusal(change, message), true
 		}
 		_, _, isGiven := p.Older.given(c.older, key)
@@ -214,7 +234,6 @@ func (c *comparison) absence(key string, successor setting.Option, ran []Pair) (
 				continue
 			}
 			change.Fails = true
-			c.doubtUnlessChanged(key, p)
 			return change, true
 		}
 	}

@@ -158,6 +158,16 @@ func TestWhatOnlyOneRunOfTheOlderReleaseShowedIsChance(t *testing.T) {
 	assert.Empty(t, Compare(release(), release(), []Pair{first.With(again)}).Changes)
 }
 
+func TestWhatGoesUnreadWithItsSceneIsOneChange(t *testing.T) {
+	p := Probe{Name: "scene", Given: []Given{{Key: held, Type: setting.Integer, Name: held, Text: "5", Needed: true}}}
+	passed := func(value string) Fact { return Fact{Key: held, How: Passed, Place: "a condition", Value: value} }
+	older := Sample{Probe: p, Facts: []Fact{passed("5"), {Key: native, How: LookedUp, Place: native}}}
+	result := Compare(release(), release(), []Pair{{older, Sample{Probe: p, Facts: []Fact{passed("6")}}}})
+	require.Equal(t, []string{"not-in-force " + held + " FAILS"}, brief(result))
+	assert.Contains(t, result.Changes[0].Detail, "then not read: 1")
+	assert.NotContains(t, result.Compared, native)
+}
+
 func TestAFieldThatIsGoneIsLeftToTheLearning(t *testing.T) {
 	result, _ := compare(t, fault{noField: true})
 	assert.Equal(t, []string{held}, result.Gone)
