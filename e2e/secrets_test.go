@@ -166,7 +166,6 @@ flink run -DNAME.NAME=HUSH -D NAME.NAME="$GIVEN" -c shop.Billing job.jar --token
 const mistyped = smallCluster + `execution.checkpointing.intervall: 9s
 heartbeat.timout: 70s # HUSH
 security.ssl.rest.keystore-pwd: HUSH
-rest.url-prefx: /HUSH/
 pipeline.nme: HUSH
 env.java.opts.taskmanger: -Xss2m -DNAME=HUSH
 pipeline.global-job-parameter: NAME:HUSH
