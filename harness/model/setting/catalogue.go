@@ -40,6 +40,7 @@ type Catalogue struct {
 
 	indexOnce sync.Once
 	index     *suggest.Keys
+	nearest   sync.Map // Several rules ask about the same key.
 }
 
 // NewCatalogue indexes options by key and by old name.
@@ -145,7 +146,12 @@ func (c *Catalogue) Nearest(key string) string {
 		}
 		c.index = suggest.NewKeys(keys)
 	})
-	return cmp.Or(c.index.Nearest(key), inNearestFamily(key))
+	nearest, known := c.nearest.Load(key)
+	if !known {
+		nearest = cmp.Or(c.index.Nearest(key), inNearestFamily(key))
+		c.nearest.Store(key, nearest)
+	}
+	return nearest.(string)
 }
 
 // inNearestFamily corrects a key that starts with a mistyped family, as containerised.master.env.TZ does.
