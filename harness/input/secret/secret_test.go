@@ -240,7 +240,7 @@ type reason struct {
 }
 
 func (r *reason) MarkSecrets(m Marks) {
-	m.Free("--pin", &r.Subject.Text)
+	m.Value("a.pin", &r.Subject.Text)
 	m.Args(&r.Words, true)
 }
 

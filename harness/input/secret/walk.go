@@ -32,11 +32,6 @@ func (m Marks) Value(key string, text *string) {
 	mark(m, text, func(text string) string { return m.r.value(key, text) })
 }
 
-// Free marks a value that is not an option's, such as an argument's or a variable's.
-func (m Marks) Free(name string, text *string) {
-	mark(m, text, func(text string) string { return m.r.free(name, text) })
-}
-
 // Argument marks a value after the jar. Its flag only looks like Flink's, and may be the job's -p for a password.
 func (m Marks) Argument(flag string, text *string) {
 	mark(m, text, func(text string) string {
