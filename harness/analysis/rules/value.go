@@ -108,7 +108,8 @@ func (v value) loss(kind, message string, evidence ...string) *Finding {
 	layer, winner := v.input.Layer, v.inputOf(v.winner)
 	isBase := v.IsShared(v.input.Value) || layer == setting.Properties && winner.Layer.IsCommandLine()
 	isUsers := !slices.Contains([]setting.Layer{"", setting.Default, setting.Stock, setting.Harness}, winner.Layer)
-	if isBase && isUsers && (!v.IsShared(winner.Value) || winner.Layer != layer && (layer.IsFile() || layer == setting.OperatorDefaults)) {
+	isScoped := layer == setting.OperatorDefaults && winner.Spelling != "" // to a namespace or a version
+	if isBase && isUsers && (!v.IsShared(winner.Value) || isScoped || winner.Layer != layer && (layer.IsFile() || layer == setting.OperatorDefaults)) {
 		found.Severity = verdict.Note
 	}
 	if found.Severity == verdict.Note && winner.Layer.IsJobCode() { // Whoever edits the file may not know of that line.

@@ -184,6 +184,18 @@ func (b *builder) askMountedFolder(p *process, found []*mountedConf) (conffile.F
 // writtenByEntrypoint are the keys that the entrypoint of Flink's image is known to write, whatever the file says.
 var writtenByEntrypoint = []string{"jobmanager.rpc.address", "blob.server.port", "query.server.port"}
 
+// withAddress stands in for an entrypoint that is not run, and would have given the file the address without which Flink does not start.
+func (b *builder) withAddress(conf *mountedConf, text string) string {
+	_, hasOwn := conf.folder.Entries[rpcAddress]
+	if hasOwn || b.deployment.images.areUsed() || conf.folder.Refused || conf.users[0].hasFixedConf() {
+		return text
+	}
+	if longer, err := conffile.Append([]byte(text), conffile.SyntaxOf(conf.name), []conffile.Entry{{Key: rpcAddress, Value: "localhost"}}); err == nil {
+		return string(longer)
+	}
+	return text
+}
+
 func (b *builder) addMountedConf(conf *mountedConf) error {
 	add := func() error {
 		job := b.job
@@ -197,7 +209,7 @@ func (b *builder) addMountedConf(conf *mountedConf) error {
 		}
 		last := len(b.setup.Files) - 1
 		for _, replace := range conf.replace {
-			replace(b.setup.Files[last].Text)
+			replace(b.withAddress(conf, b.setup.Files[last].Text))
 		}
 		b.setup.Files = b.setup.Files[:last]
 		return nil

@@ -292,3 +292,12 @@ func TestAClientIsNotSentToItsOwnContainerByAStandIn(t *testing.T) {
 	assert.True(t, b.Setup.Deployment.OwnAddresses)
 	assert.Contains(t, b.Setup.Args, "jm:8081")
 }
+
+func TestAnEntrypointThatIsNotRunCostsFlinkNoAddress(t *testing.T) {
+	for flag, standsIn := range map[string]bool{"": true, ":ro": false} {
+		mount := "volumes: [./config.yaml:/opt/flink/conf/config.yaml" + flag + "]"
+		files{"compose.yaml": twoServices("flink:1.19", mount, mount), "config.yaml": "heartbeat.timeout: 1 min\n"}.lay(t)
+		text := build(t, "", withFiles("compose.yaml")).Setup.Deployment.Containers[experiment.TaskManager].Mounts[0].Texts[""]
+		assert.Equal(t, standsIn, strings.Contains(text, "jobmanager.rpc.address"), text)
+	}
+}

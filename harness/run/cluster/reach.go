@@ -92,8 +92,8 @@ func (r route) check(d experiment.Deployment, own, its map[string]string, listen
 		return fail("and the JobManager's container has no such name", name, mine(r.host))
 	case !listens(address, number) && listens(experiment.Loopback, number):
 		return fail("and the JobManager listens only on its own container's loopback, which no other container can reach", "0.0.0.0", theirs(r.bindHost))
-	case !listens(address, number):
-		return fail("and the JobManager does not listen on that port", "", theirs(r.bindPort), mine(r.port), theirs(r.port))
+	case !listens(address, number), r.host == rpcAddressKey && port != cmp.Or(its[r.port], r.usualPort): // Its blob server may be what listens there.
+		return fail("and the JobManager uses another port", "", theirs(r.bindPort), mine(r.port), theirs(r.port))
 	case r.host == rpcAddressKey && !strings.EqualFold(host, its[r.host]):
 		return fail("and the JobManager drops every message that is not addressed to "+its[r.host], host, theirs(r.host))
 	}

@@ -31,6 +31,7 @@ func TestARouteNamesTheSettingThatBreaksIt(t *testing.T) {
 		"a name of no container":   {routes[0], reads{rpcAddressKey: "jobmanger"}, nil, "0.0.0.0:6123", "taskmanager jobmanager.rpc.address jm"},
 		"another of its names":     {routes[0], reads{rpcAddressKey: "master"}, nil, "0.0.0.0:6123", "jobmanager jobmanager.rpc.address master"},
 		"another port":             {routes[0], reads{rpcAddressKey: "jm", "jobmanager.rpc.port": "6124"}, nil, "0.0.0.0:6123", "jobmanager jobmanager.rpc.bind-port "},
+		"the blob server's port":   {routes[0], reads{rpcAddressKey: "jm", "jobmanager.rpc.port": "6124"}, nil, "0.0.0.0:6124", "jobmanager jobmanager.rpc.bind-port "},
 		"REST takes any name":      {routes[1], reads{"rest.address": "master"}, nil, "0.0.0.0:8081", ""},
 		"REST falls back on RPC's": {routes[1], reads{"rest.address": "", rpcAddressKey: "jm"}, nil, "127.0.0.1:8081", "jobmanager rest.bind-address 0.0.0.0"},
 		"the image's rest.address": {routes[1], reads{"rest.address": "0.0.0.0", rpcAddressKey: "jm"}, nil, "0.0.0.0:8081", "client rest.address jm"},
