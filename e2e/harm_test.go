@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -31,6 +32,18 @@ func TestAFixKeepsWhatWasMeant(t *testing.T) {
 		"an older release's unit": {
 			map[string]string{"config.yaml": smallCluster + "heartbeat.timout: 70s\n"}, conf,
 			[]string{"rename it to heartbeat.timeout, and write 70000, since Flink 1.19.3 takes milliseconds there"},
+		},
+		"a meaning in the key": {
+			map[string]string{"config.yaml": smallCluster + "table.exec.state.ttl.hours: 24\npipeline.operator-chaining.disabled: true\n"}, conf,
+			[]string{"rename it to table.exec.state.ttl, and write 24hours", "if you meant pipeline.operator-chaining.enabled, rename it, and give it the opposite value"},
+		},
+		"a value that is close to its opposite": {
+			map[string]string{"config.yaml": smallCluster + "execution.checkpointing.externalized-checkpoint-retention: NO_DELETE_ON_CANCELLATION\ntaskmanager.memory.task.off-heap.size: 0.25m\n"}, conf,
+			[]string{"write one of DELETE_ON_CANCELLATION, RETAIN_ON_CANCELLATION, NO_EXTERNALIZED_CHECKPOINTS", "write 256k in place of 0.25m"},
+		},
+		"two refusals at once": {
+			map[string]string{"config.yaml": strings.Replace(smallCluster, "default: 2", "default: 0", 1) + "state.backend.type: rockdb\n"}, conf,
+			[]string{"write rocksdb in place of rockdb", "give it a value that fits Flink's message, or delete this line"},
 		},
 		"a password": {
 			map[string]string{"config.yaml": smallCluster + "security.ssl.rest.keystore-pwd: made-up-1\nsecurity.ssl.rest.truststore.pin: made-up-2\n"}, conf,
@@ -74,7 +87,7 @@ spec:
 					fixes = append(fixes, f.Fix.Text)
 				}
 			}
-			assert.Equal(t, c.fixes, fixes)
+			assert.ElementsMatch(t, c.fixes, fixes)
 		})
 	}
 }
@@ -105,6 +118,15 @@ taskmanager.memory.managed.siz: 100m
 	assert.Equal(t, shared+"execution.checkpointing.timeout: 9min # password: made-up-1\n", textOf(t, dir, "real/shared.yaml"))
 	assert.Equal(t, script, textOf(t, dir, "run.sh"))
 	e.keepsSecret(t, dir, "made-up-")
+}
+
+func TestAFixThatSuitsOneJobDoesNotStopTheOthers(t *testing.T) {
+	inCI(t)
+	dir := t.TempDir()
+	write(t, dir, "config.yaml", smallCluster+"taskmanager.memory.managed.sise: 1500m\n")
+	e := explain(t, dir, 0, "--conf", ".", "--no-snapshots", "--apply", "--", "run-application", "-t", "yarn-application", "-Dtaskmanager.memory.process.size=4g", "job.jar")
+	assert.Contains(t, findingOn(t, e.Report, "taskmanager.memory.managed.sise").Fix.Detail, "for a job that sets nothing of its own Flink then says")
+	assert.Contains(t, textOf(t, dir, "config.yaml"), "managed.sise")
 }
 
 func TestAnUpgradeKeepsWhatTheLoaderReads(t *testing.T) {

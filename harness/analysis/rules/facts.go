@@ -131,10 +131,14 @@ func (f Facts) WithoutRun() *Facts {
 	return &f
 }
 
-// IsPhysical reports whether a key sizes a process.
-func (f *Facts) IsPhysical(key string) bool {
-	entry := f.Subject(key).Entry
-	return entry != nil && entry.Physical || strings.Contains(key, "manager.memory.")
+// MayBearOn reports whether two keys belong to one feature, or both size a process.
+func (f *Facts) MayBearOn(key, other string) bool {
+	sizes := func(key string) bool {
+		entry := f.Subject(key).Entry
+		return entry != nil && entry.Physical || strings.Contains(key, "manager.memory.")
+	}
+	isParallelism := func(key string) bool { return strings.Contains(key, "parallelism") }
+	return family(key) == family(other) || sizes(key) && sizes(other) || isParallelism(key) && isParallelism(other)
 }
 
 // Measure gives what the first job's cluster did about a measured setting, whether or not anyone set it.

@@ -91,7 +91,7 @@ func (f *Facts) remediesForRefusedInput(input given.Input, refusal Refusal) []Re
 		r = removalOr(input, "give it a value that fits Flink's message, or "+removal(input).Text)
 		// No job starts with a file that is refused by itself.
 		r.SuitsAll = !slices.ContainsFunc(f.Inputs, func(other given.Input) bool {
-			return !f.IsShared(other.Value) && other.IsJudged() && (Family(other.Key) == Family(input.Key) || f.IsPhysical(other.Key) && f.IsPhysical(input.Key))
+			return !f.IsShared(other.Value) && other.IsJudged() && f.MayBearOn(other.Key, input.Key)
 		})
 	}
 	return []Remedy{r}

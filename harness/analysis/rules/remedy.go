@@ -69,7 +69,7 @@ func removal(input given.Input) Remedy {
 	return r
 }
 
-// removalForAll is the removal of a line that another line of its file replaces.
+// removalForAll is the removal of a line that counts for no job.
 func removalForAll(input given.Input) Remedy {
 	r := removal(input)
 	r.SuitsAll = true

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -69,8 +70,10 @@ func respellingValue(input given.Input, option setting.Option) Remedy {
 		if strings.EqualFold(size[2], "g") {
 			amount *= 1024
 		}
-		meant = fmt.Sprintf("%.0fm", amount)
-	} else if choice := suggest.Close(meant, option.Choices); choice != "" {
+		if meant = fmt.Sprintf("%.0fm", amount); amount < 100 && amount != math.Trunc(amount) {
+			meant = fmt.Sprintf("%.0fk", amount*1024)
+		}
+	} else if choice := suggest.Unmistakable(meant, option.Choices); choice != "" {
 		meant = choice
 	}
 	if meant != input.Text && meant != "" && option.Takes(meant) {

@@ -33,7 +33,7 @@ func (f *Facts) changedDefault(change diff.Change) *Finding {
 	old, now := f.Own.Subject(change.Key), f.Subject(change.Key)
 	lookups := slices.Concat(f.Own.Trace().Lookups(old.Keys...), f.trace.Lookups(now.Keys...))
 	// SSL and Kerberos are off in the sandbox, so their options count as read if the user sets any of their kind.
-	mayBeRead := IsOfSecurity(change.Key) && slices.ContainsFunc(f.Inputs, func(input given.Input) bool { return Family(input.Key) == Family(change.Key) })
+	mayBeRead := IsOfSecurity(change.Key) && slices.ContainsFunc(f.Inputs, func(input given.Input) bool { return family(input.Key) == family(change.Key) })
 	was, is := spelt(old, change.Before), spelt(now, change.After)
 	message := fmt.Sprintf("its default changes from %s to %s", was, is)
 	switch {
@@ -63,8 +63,8 @@ func (f *Facts) measuresAlike(key string) bool {
 	return hadOne && hasOne && old == now
 }
 
-// Family is the first two words of a key, such as security.ssl.
-func Family(key string) string {
+// family is the first two words of a key, such as security.ssl.
+func family(key string) string {
 	words := strings.SplitN(key, ".", 3)
 	return strings.Join(words[:min(len(words), 2)], ".")
 }

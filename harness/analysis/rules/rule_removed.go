@@ -41,7 +41,7 @@ func (f *Facts) remediesForRemoved(input given.Input) []Remedy {
 		}
 		return []Remedy{described(text)}
 	}
-	return []Remedy{removal(input)}
+	return []Remedy{removalForAll(input)}
 }
 
 // narrowerKeys lists the options whose keys have one more word before the last, as security.ssl.rest.enabled has.

@@ -71,6 +71,9 @@ func (v value) remediesForUnknown(nearest string) []Remedy {
 		r.Text = "if you run a Flink that has this key, name it with --flink; otherwise " + r.Text
 		return []Remedy{r}
 	}
+	if nearest == "" && IsOfSecurity(input.Key) {
+		return []Remedy{described("write the option that gives the protection you meant; until then it is as Flink's default has it")}
+	}
 	if nearest == "" {
 		return []Remedy{removal(input)}
 	}
@@ -78,11 +81,25 @@ func (v value) remediesForUnknown(nearest string) []Remedy {
 	twin := slices.IndexFunc(v.Inputs, func(other given.Input) bool {
 		return other.Key == nearest && other.IsBeside(input.Value) && other.Span.Path == input.Span.Path
 	})
+	// A word that the option's key lacks may have been a part of the value's meaning.
+	lost := only(suggest.Words(input.Key), func(word string) bool {
+		return !strings.Contains(strings.ToLower(nearest), word) || len(word) < 3 && !slices.Contains(suggest.Words(nearest), word)
+	})
 	switch millis := (setting.Option{Type: setting.Duration}); {
 	case twin >= 0 && v.Subject(nearest).Equal(v.Inputs[twin].Text, input.Text):
-		return []Remedy{removalOr(input, fmt.Sprintf("%s; %s has the same value at %s", removal(input).Text, nearest, v.Inputs[twin].Span.Place()))}
+		r := removalForAll(input)
+		r.Text += fmt.Sprintf("; %s has the same value at %s", nearest, v.Inputs[twin].Span.Place())
+		return []Remedy{r}
 	case twin >= 0:
 		return []Remedy{described(fmt.Sprintf("%s is %s at %s; keep the value that you meant there, and then %s", nearest, v.Inputs[twin].Text, v.Inputs[twin].Span.Place(), removal(input).Text))}
+	case slices.ContainsFunc(lost, negations.MatchString):
+		return []Remedy{described(fmt.Sprintf("if you meant %s, rename it, and give it the opposite value", nearest))}
+	case len(lost) > 0 && units.MatchString(lost[len(lost)-1]) && (option.Type != setting.Integer || lost[len(lost)-1] != "ms"):
+		meant := input.Text + lost[len(lost)-1]
+		if option.Type.Unit() == "" || !option.Takes(meant) {
+			break
+		}
+		return []Remedy{rewrite(input, fmt.Sprintf("rename it to %s, and write %s", nearest, meant), patch.Edit{Op: patch.Rewrite, Keys: []string{nearest}, Text: meant})}
 	case option.Takes(input.Text) || secret.HasToken(input.Text) || !input.HasKnownText():
 		return []Remedy{rename(input, nearest)}
 	case option.Type == setting.Integer && millis.Takes(input.Text) && isDurationNow(nearest):
@@ -112,6 +129,11 @@ func (v value) nearest() string {
 	}
 	return ""
 }
+
+var (
+	negations = regexp.MustCompile(`^(disabled?|no|not|non|off|skip|never|without)$`)
+	units     = regexp.MustCompile(`^(ms|millis|milliseconds?|s|secs?|seconds?|mins?|minutes?|h|hours?|d|days?|bytes|[kmg]b?|(kilo|mega|giga)bytes|percent)$`)
+)
 
 var secretWords = regexp.MustCompile(`^(pass(word|wd|phrase)?|pwd?|secret|token|pin)$`)
 

@@ -21,10 +21,11 @@ func (f *Facts) sparingOthers(input given.Input, r Remedy) Remedy {
 	for _, edit := range r.Edits {
 		isOwnLine := edit.At.Candidate() == input.Candidate()
 		getsJobsValue := !isOwnLine && edit.Text != "" && !f.IsShared(input.Value)
-		losesOption := edit.Op == patch.Remove && !r.SuitsAll && f.Flink.Catalogue.Has(edit.At.Key) && !input.Is(given.NoSetting, given.NotPassedOn)
+		// Another job may read even a key that is no option.
+		losesKey := edit.Op == patch.Remove && !r.SuitsAll && !input.Is(given.NoSetting, given.NotPassedOn, given.NoOption)
 		// A value may move from one shared place to another, since every job was meant to have it.
 		staysShared := slices.ContainsFunc(r.Edits, func(other patch.Edit) bool { return other.Text != "" && f.IsShared(other.At) })
-		if f.IsShared(edit.At) && (getsJobsValue || losesOption && !staysShared) {
+		if f.IsShared(edit.At) && (getsJobsValue || losesKey && !staysShared) {
 			r.Edits, r.Untried = nil, "it is not in the patch"
 			r.Text += "; that changes " + f.othersOf(edit.At.Span)
 			break

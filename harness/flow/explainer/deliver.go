@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"flinklab/harness/analysis/rules"
 	"flinklab/harness/input/patch"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
@@ -65,7 +64,7 @@ func (f *fixer) mayNeed(kept []*problem, other *problem) bool {
 	return f.base.Result == nil || slices.Contains(f.base.needed, other) || other.Remedies[0].IsSweeping() ||
 		slices.ContainsFunc(kept, func(p *problem) bool {
 			return slices.ContainsFunc(p.Remedies[0].Keys, func(key string) bool {
-				return slices.ContainsFunc(append([]string{other.Key}, other.Remedies[0].Keys...), func(others string) bool { return rules.Family(key) == rules.Family(others) })
+				return slices.ContainsFunc(append([]string{other.Key}, other.Remedies[0].Keys...), func(others string) bool { return f.base.Facts.MayBearOn(key, others) })
 			})
 		})
 }

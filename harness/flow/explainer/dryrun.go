@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/analysis/culprit"
 	"flinklab/harness/analysis/rules"
 	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/given"
@@ -169,5 +170,18 @@ func (q inquiry) culprits(cause witness.Cause, inputs []int, try attempt) (culpr
 			culprits = append(culprits, i)
 		}
 	}
-	return culprits, nil
+	if len(culprits) > 0 {
+		return culprits, nil
+	}
+	// Several values are at fault. This failure is that of the one which brings it back by itself.
+	rootWithout := func(unwanted []int) string {
+		other, tryErr := try(without(inputs, unwanted...))
+		err = cmp.Or(err, tryErr)
+		return other.Root
+	}
+	if rootWithout(inputs) != "" {
+		return nil, err
+	}
+	faulty := culprit.Fewest(inputs, func(unwanted []int) bool { return rootWithout(unwanted) == "" })
+	return only(faulty, func(i int) bool { return rootWithout(without(faulty, i)) == cause.Root }), err
 }

@@ -3,6 +3,7 @@ package explainer
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"flinklab/harness/analysis/rules"
 	"flinklab/harness/judge/evidence"
@@ -14,11 +15,14 @@ import (
 func (e *Explainer) fix(ctx context.Context, l *lab.Lab, result *Result) (later []rules.Finding, written *verdict.Patch, err error) {
 	l.TakeCachedPatch()
 	f := &fixer{Explainer: e, lab: l, original: result, folder: result.Folder, clear: result.clear, title: fixesTitle, trialsDir: evidence.TrialsDir}
-	f.noteBase(result, nil)
 	for i, found := range result.Findings {
 		if found.Severity == verdict.Problem {
 			f.problems = append(f.problems, &problem{Finding: &result.Findings[i]})
 		}
+	}
+	// A fix that gives the job another file or cluster may change anything, so the others are held against the run with it.
+	if !slices.ContainsFunc(f.problems, func(p *problem) bool { return p.Remedies[0].IsSweeping() }) {
+		f.noteBase(result, nil)
 	}
 	last, err := f.search(ctx, result, f.run, f.takeUpProblems)
 	// What was tried for the job's code is no part of the patch, so the patch has yet to run by itself.

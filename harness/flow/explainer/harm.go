@@ -7,6 +7,7 @@ import (
 
 	"flinklab/harness/analysis/culprit"
 	"flinklab/harness/analysis/inforce"
+	"flinklab/harness/analysis/rules"
 	"flinklab/harness/input/patch"
 	"flinklab/harness/model/given"
 )
@@ -29,11 +30,12 @@ func (f *fixer) noteBase(run *Result, had []*problem) {
 type sideEffects struct {
 	// follow has what Flink works out from those values, or begins to use with them. harm has all the rest.
 	follow, harm []inforce.Change
+	// swept has what a job that ran gets from the file or the cluster which a fix has given it.
+	swept []inforce.Change
 }
 
 func (f *fixer) sideEffects(trial *Result, had []*problem) (s sideEffects) {
 	var meant, edited []string
-	isSweeping := false
 	for _, p := range had {
 		r := p.Remedies[0]
 		edited = append(append(edited, p.Key), r.Keys...)
@@ -41,7 +43,7 @@ func (f *fixer) sideEffects(trial *Result, had []*problem) (s sideEffects) {
 			edited = append(append(edited, edit.At.Key), edit.Keys...)
 		}
 		if !slices.Contains(f.base.needed, p) {
-			meant, isSweeping = append(meant, r.Keys...), isSweeping || r.IsSweeping()
+			meant = append(meant, r.Keys...)
 		}
 	}
 	after := trial.Facts.Side("the run with the fixes")
@@ -51,13 +53,16 @@ func (f *fixer) sideEffects(trial *Result, had []*problem) (s sideEffects) {
 			s.harm = append(s.harm, change)
 		}
 	}
-	if f.base.Result == nil || f.base.Result == trial {
+	if f.base.Result == nil {
 		return s
+	}
+	if f.original != f.base.Result && f.original.Facts.Flink.Version == trial.Facts.Flink.Version {
+		s.swept = inforce.Compare(f.original.Facts.Side(""), f.base.Facts.Side("")).Changes
 	}
 	for _, change := range inforce.Compare(f.base.Facts.Side("the run without the fixes"), after).Changes {
 		switch {
 		case change.IsOf(meant...):
-		case isSweeping || len(meant) > 0 && change.IsDerived():
+		case len(meant) > 0 && change.IsDerived():
 			s.follow = append(s.follow, change)
 		default:
 			s.harm = append(s.harm, change)
@@ -90,20 +95,23 @@ func (p *problem) edits(path string, op patch.Op) bool {
 	return slices.ContainsFunc(p.Remedies[0].Edits, func(edit patch.Edit) bool { return edit.Op == op && edit.At.Span.Path == path })
 }
 
-// nameWhatFollows tells each fix that gives a value what else moves. With several such fixes, a run cannot tell whose doing that is.
-func nameWhatFollows(had []*problem, follow []inforce.Change, isPhysical func(key string) bool) {
-	givers := only(had, func(p *problem) bool { return len(p.Remedies[0].Keys) > 0 || p.Remedies[0].IsSweeping() })
-	sizes := func(p *problem) bool { return slices.ContainsFunc(p.Remedies[0].Keys, isPhysical) }
-	for _, p := range givers {
-		own := only(follow, func(change inforce.Change) bool {
-			return change.Physical == sizes(p) || !slices.ContainsFunc(givers, func(other *problem) bool { return change.Physical == sizes(other) })
-		})
-		with := "with it"
-		if len(only(givers, func(other *problem) bool { return sizes(other) == sizes(p) })) > 1 {
-			with = "with the fixes"
+// nameWhatFollows tells each fix what else moves. With several that give a value, a run cannot tell whose doing that is.
+func nameWhatFollows(had []*problem, effects sideEffects, facts *rules.Facts) {
+	givers := only(had, func(p *problem) bool { return len(p.Remedies[0].Keys) > 0 })
+	bearsOn := func(change inforce.Change) func(*problem) bool {
+		return func(p *problem) bool {
+			return slices.ContainsFunc(p.Remedies[0].Keys, func(key string) bool { return facts.MayBearOn(key, change.Key) })
 		}
-		if len(own) > 0 && !p.settled {
-			p.Fix.Detail = strings.TrimPrefix(p.Fix.Detail+"; "+with+", Flink also changes "+listed(own), "; ")
+	}
+	for _, p := range had {
+		own := only(effects.follow, func(change inforce.Change) bool {
+			return bearsOn(change)(p) || slices.Contains(givers, p) && !slices.ContainsFunc(givers, bearsOn(change))
+		})
+		if p.Remedies[0].IsSweeping() {
+			own = append(own, effects.swept...)
+		}
+		if len(own) > 0 {
+			p.addDetail(map[bool]string{true: "with the fixes", false: "with it"}[len(givers) > 1] + ", Flink also changes " + listed(own))
 		}
 	}
 }

@@ -32,6 +32,8 @@ type problem struct {
 	isTried, settled bool
 	// unquotable means that the remedy is tried, but would put a secret into the patch.
 	unquotable bool
+	// sparesOthers means that a job which sets nothing has been run with the remedy.
+	sparesOthers bool
 	// typedEdits counts the remedy's edits to flinklab's own command line.
 	typedEdits int
 	// effect judges the first remedy, where more is asked of it than that the problem is gone.
@@ -68,7 +70,9 @@ type trier func(context.Context, patch.Draft) (*Result, error)
 func (f *fixer) search(ctx context.Context, last *Result, try trier, takeUp func(trial *Result) bool) (*Result, error) {
 	for most := f.trials + mostTrials; ctx.Err() == nil; {
 		// While no job has run, only what stands in its way is fixed. That run is what the other fixes are held against.
-		draft, edits, had := f.apply(func(p *problem) bool { return f.base.Result != nil || isObstacle(*p.Finding) })
+		draft, edits, had := f.apply(func(p *problem) bool {
+			return f.base.Result != nil || isObstacle(*p.Finding) || p.Remedies[0].IsSweeping()
+		})
 		isStaged := f.base.Result == nil && len(edits) > 0 && !f.isStuck && !reflect.DeepEqual(edits, f.tried)
 		if f.isStuck = f.isStuck || f.base.Result == nil && !isStaged && last != nil; !isStaged {
 			draft, edits, had = f.apply(func(*problem) bool { return true })
@@ -86,9 +90,11 @@ func (f *fixer) search(ctx context.Context, last *Result, try trier, takeUp func
 		goesOn := f.judge(trial, had)
 		if !goesOn && trial.Runs != nil && len(had) > 0 {
 			effects := f.sideEffects(trial, had)
-			nameWhatFollows(had, effects.follow, trial.Facts.IsPhysical)
+			nameWhatFollows(had, effects, &trial.Facts)
 			if goesOn = len(effects.harm) > 0; goesOn {
 				err = f.dropHarmful(ctx, try, had, effects.harm)
+			} else if trial.Facts.Refusal() == "" {
+				goesOn, err = f.spareOthers(ctx, trial, had)
 			}
 		}
 		if err != nil {
@@ -200,7 +206,7 @@ func (f *fixer) judge(trial *Result, had []*problem) (changed bool) {
 		p.isTried, p.Fix = true, &verdict.Fix{Text: r.Text, Verified: effect.Works, Detail: effect.Detail}
 		switch {
 		case effect.Persists && len(p.Remedies) > 1:
-			p.Remedies, p.effect, p.isTried, changed = p.Remedies[1:], nil, false, true
+			p.Remedies, p.effect, p.isTried, p.sparesOthers, changed = p.Remedies[1:], nil, false, false, true
 			p.Fix = &verdict.Fix{Text: p.Remedies[0].Text}
 		case effect.Persists:
 			p.settled, changed = true, true

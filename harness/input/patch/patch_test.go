@@ -234,6 +234,9 @@ func TestAValueThatMovesKeepsItsVariable(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(moved.Edited()["/run.sh"].Content), `flink run -s "$SP" job.jar`)
 
+	_, err = patch.New(sources).With(patch.Edit{Op: patch.Rewrite, At: remove.At, Text: "/sp-2"})
+	require.ErrorContains(t, err, "your script works its value out")
+
 	_, err = patch.New(sources).With(remove, patch.Edit{Op: patch.Put, At: inFile("config.yaml", ""), Keys: []string{"a.b"}, Text: "/sp-1"})
 	assert.ErrorContains(t, err, "your script works its value out")
 }

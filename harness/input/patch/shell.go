@@ -156,6 +156,8 @@ func (o option) valueWithUnit(at given.Value) string {
 func (o option) respelt(e Edit) (string, error) {
 	spelling, value, keys := cmp.Or(e.Spelling, e.At.Spelling), o.value, e.Keys
 	switch {
+	case e.Text != "" && strings.ContainsAny(o.value, "$`"):
+		return "", errors.New("your script works its value out, and the edit would put today's in the place of that")
 	case e.Text != "":
 		if value = shellescape.Quote(e.Text); value != e.Text && o.inString {
 			return "", errNotPlain

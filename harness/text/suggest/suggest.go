@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -24,6 +25,19 @@ func Nearest[S ~string](word string, choices []S) S {
 func Close[S ~string](word string, choices []S) S {
 	if best := Nearest(word, choices); distance(word, string(best)) <= max(2, len(best)/3) {
 		return best
+	}
+	return ""
+}
+
+// Unmistakable is the one choice that the word is a slip or two away from. More could change its meaning, as NO_ does.
+func Unmistakable(word string, choices []string) string {
+	for most := range 3 {
+		near := slices.DeleteFunc(slices.Clone(choices), func(choice string) bool { return distance(word, choice) > min(most, len(choice)/2) })
+		if len(near) == 1 {
+			return near[0]
+		} else if len(near) > 1 {
+			break
+		}
 	}
 	return ""
 }
