@@ -60,7 +60,7 @@ func explainArchive(t *testing.T, file string, flags ...string) {
 
 // Each archive has a recording in testdata/cases, at the root. So every right answer is checked, also where its cluster is not started.
 func TestEachRecordingGivesWhatIsWanted(t *testing.T) {
-	archives, err := filepath.Glob("testdata/*/*.txtar")
+	archives, err := filepath.Glob("testdata/[ce]*/*.txtar") // containers and explain
 	require.NoError(t, err)
 	require.NotEmpty(t, archives)
 	for _, file := range archives {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/judge/witness"
@@ -62,6 +63,9 @@ func (v value) idler() (row idler, other given.Input, found bool) {
 			continue
 		}
 		other, isGiven := v.rivalOf(given.Input{Value: given.Value{Key: row.by}})
+		if strings.Contains(by.Canonical(other.Text), ".") {
+			continue // A class of the user's own may be built on any backend.
+		}
 		if !isGiven && row.by == managedRocksDB || isGiven && !by.Equal(other.Text, row.keys.ReplaceAllString(key, row.needs)) {
 			return row, other, true
 		}

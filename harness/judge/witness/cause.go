@@ -36,8 +36,8 @@ func (s *Evidence) Cause() (Cause, bool) {
 		if chain := lastChain(text); len(chain) > 0 {
 			// The SQL client prints only the innermost message, and logs the rest.
 			if logged := s.tail(evidence.ClientLog); log == evidence.ClientOutput && len(chain) == 1 {
-				if whole := lastChain(logged); len(whole) > 0 && strings.HasPrefix(chain[0], whole[len(whole)-1]) {
-					chain, text = whole, logged
+				if whole := lastChain(logged); len(whole) > 0 && strings.HasPrefix(chain[0], whole[len(whole)-1]) && !gatewayWrapper.MatchString(chain[0]) {
+					chain, text = slices.DeleteFunc(whole, gatewayWrapper.MatchString), logged
 				}
 			}
 			cause := CauseOf(chain)
@@ -223,6 +223,9 @@ func framesAfter(message, text string) []string {
 	}
 	return frames
 }
+
+// gatewayWrapper matches the messages in which the SQL gateway only passes a failure on.
+var gatewayWrapper = regexp.MustCompile(`^Sql(Execution|Gateway)Exception: .*Failed to (execute the operation|fetchResults)`)
 
 // tableEcho is where Flink repeats all options of a table.
 var tableEcho = regexp.MustCompile(`\s+Table options are:\s+(?:'.*\s*)*`)
