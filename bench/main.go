@@ -34,7 +34,7 @@ type part struct {
 // The parts that read a peak of memory go first, since a command's peak includes that of this process.
 var parts = []part{
 	{"inspect", (*bench).inspect},
-	{"log", (*bench).largeLog}, {"four", (*bench).fourCases}, {"check", (*bench).check}, {"kubernetes", (*bench).kubernetes},
+	{"log", (*bench).largeLog}, {"four", (*bench).fourCases}, {"check", (*bench).check}, {"repository", (*bench).repository}, {"plan", (*bench).plan}, {"kubernetes", (*bench).kubernetes},
 	{"containers", (*bench).containers}, {"report", (*bench).report}, {"page", (*bench).page}, {"precedence", (*bench).precedence}, {"snapshots", (*bench).snapshots},
 	{"faults", (*bench).faults},
 }
@@ -47,6 +47,8 @@ type bench struct {
 	dir    string
 	binary string
 	runs   int
+	// workingDir is that of the commands, where it is not this process's.
+	workingDir string
 	// suite is a finished run of precedence, if there is one already.
 	suite string
 	// submission holds the arguments of explain that name a user's submission.
@@ -74,7 +76,7 @@ func main() {
 func (b *bench) measure(names []string) (err error) {
 	for _, name := range names {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			return errors.New("usage: bench [-keep DIR] [-suite DIR] [-explain ARGS] [-planted RELEASES] [-seeds NUMBERS] [PART]..., with the parts inspect, log, four, check, kubernetes, containers, report, page, precedence, snapshots and faults")
+			return errors.New("usage: bench [-keep DIR] [-suite DIR] [-explain ARGS] [-planted RELEASES] [-seeds NUMBERS] [PART]..., with the parts inspect, log, four, check, repository, plan, kubernetes, containers, report, page, precedence, snapshots and faults")
 		}
 	}
 	if b.dir == "" {
@@ -83,6 +85,9 @@ func (b *bench) measure(names []string) (err error) {
 			return err
 		}
 		defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
+	}
+	if b.dir, err = filepath.Abs(b.dir); err != nil {
+		return err
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -139,6 +144,7 @@ func (b *bench) flinklab(args ...string) cost {
 	}
 	fmt.Fprintln(os.Stderr, "bench: flinklab", args)
 	command, started := exec.CommandContext(b.ctx, b.binary, args...), time.Now()
+	command.Dir = b.workingDir
 	if output, err := command.CombinedOutput(); err != nil {
 		b.fail(fmt.Errorf("flinklab %v: %w\n%s", args, err, output))
 		return cost{}

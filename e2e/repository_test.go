@@ -1,13 +1,19 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
+
+	"flinklab/harness/judge/verdict"
+	"flinklab/reports"
 )
 
 func smallRepository(t *testing.T, conf string) (dir string) {
@@ -35,6 +41,68 @@ func TestCheckOfARepository(t *testing.T) {
 	require.NoError(t, os.Remove(filepath.Join(dir, "broken.sh")))
 	check(t, dir, append(baseline, "--write-baseline", "good")...).exits(t, 0)
 	assert.Contains(t, check(t, dir, append(baseline, "--format", "text")...).exits(t, 0).stdout, "2 jobs")
+}
+
+func TestSQLThatNothingRunsMayLackItsTables(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "query.sql", "SET 'table.exec.state.tll' = '1 d';\nINSERT INTO totals SELECT * FROM orders;\n")
+	assert.Equal(t, []string{"unknown-key table.exec.state.tll query.sql:1"}, problems(t, check(t, dir).exits(t, 1).report(t)))
+}
+
+func TestPlanOfAnEditToASharedFile(t *testing.T) {
+	inCI(t)
+	dir := smallRepository(t, "execution.checkpointing.interval: 2min\n")
+	write(t, dir, "alone.sh", "flink run job.jar\n")
+	for _, args := range []string{"init -q", "add .", "-c user.name=a -c user.email=a@example.com commit -qm first"} {
+		finish(t, startProgram(t, dir, "git", strings.Fields(args)...)).exits(t, 0)
+	}
+	plan := func(code int, args ...string) (report reports.Report, changes []string) {
+		report = flinklab(t, dir, append([]string{"plan", "--runtime", "local", "--format", "json"}, args...)...).exits(t, code).report(t)
+		for _, c := range report.Changes {
+			if c.Key == "execution.checkpointing.interval" {
+				changes = append(changes, fmt.Sprint(c.Job, " ", c.Kind, " ", c.Edit.Was, " ", c.Fails))
+			}
+		}
+		return report, changes
+	}
+	write(t, dir, "conf/config.yaml", smallCluster)
+	report, changes := plan(0)
+	assert.Equal(t, []string{"bad value-changed conf/config.yaml:5 false", "good no-effect conf/config.yaml:5 false"}, changes)
+	assert.Empty(t, report.Findings, "the misspelt key is on both sides")
+	assert.Equal(t, reports.Job{Name: "alone", Inputs: []string{"alone.sh"}, Same: true}, report.Jobs[2])
+
+	write(t, dir, "conf/config.yaml", smallCluster+"heartbeat.timout: 9000\n")
+	report, changes = plan(1, "bad", "--strict")
+	assert.Equal(t, []string{"bad value-changed conf/config.yaml:5 true"}, changes)
+	assert.Equal(t, []string{"unknown-key heartbeat.timout conf/config.yaml:5"}, problems(t, report))
+	started := func(run string) string {
+		manifest, err := os.ReadFile(filepath.Join(run, "jobs/bad/before/run.json"))
+		require.NoError(t, err)
+		return gjson.GetBytes(manifest, "started").Str
+	}
+	runs, _ := filepath.Glob(filepath.Join(dir, "flinklab-runs/*"))
+	assert.Equal(t, started(runs[0]), started(runs[1]), "the base comes from the cache")
+}
+
+func TestAFixToASharedFileIsHeldBackIfAnotherJobStopsRunning(t *testing.T) {
+	inCI(t)
+	dir := smallRepository(t, "pipeline.max-paralelism: 2\n")
+	fix := func() verdict.Fix {
+		report := flinklab(t, dir, "explain", "good", "--fix", "--runtime", "local", "--format", "json").exits(t, 0).report(t)
+		at := slices.IndexFunc(report.Findings, func(f verdict.Finding) bool { return f.Key == "pipeline.max-paralelism" && f.Fix != nil })
+		require.GreaterOrEqual(t, at, 0)
+		assert.Equal(t, report.Findings[at].Fix.Verified, report.Patch != nil)
+		return *report.Findings[at].Fix
+	}
+	write(t, dir, "bad/submit.sh", ". ../common.sh\nflink run -p 3 job.jar\n")
+	held := fix()
+	assert.False(t, held.Verified)
+	assert.Contains(t, held.Detail, "bad no longer runs")
+
+	write(t, dir, "bad/submit.sh", ". ../common.sh\nflink run job.jar\n")
+	made := fix()
+	assert.True(t, made.Verified)
+	assert.Contains(t, made.Detail, "changes nothing else for bad")
 }
 
 func TestCheckTakesEveryScript(t *testing.T) {

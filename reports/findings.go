@@ -32,7 +32,7 @@ func (r Report) findingSections() (problems, notes, untested section) {
 	}
 	grave, slight := split(tested, func(f verdict.Finding) bool { return f.Severity == verdict.Problem })
 	// A message is given once for all the keys that it is about.
-	alike := func(f verdict.Finding) string { return fmt.Sprint(f.Accepted, f.Message, fixLine(f.Fix)) }
+	alike := func(f verdict.Finding) string { return fmt.Sprint(f.Accepted, f.Message, f.Advice, fixLine(f.Fix)) }
 	return section{"Problems", verdict.Fail, each(problemGroups(grave), r.findingEntry)},
 		section{"Notes", verdict.Known, each(groupBy(slight, alike), r.findingEntry)},
 		section{"Not tested", verdict.Skip, r.untestedEntries(open)}

@@ -25,6 +25,8 @@ func (r Report) headline() headline {
 		h = r.explainHeadline()
 	case KindCheck, KindInspect, KindUpgrade:
 		h = r.problemsHeadline()
+	case KindPlan:
+		h = r.planHeadline()
 	case KindSurvey:
 		h = r.surveyHeadline()
 	default:

@@ -16,6 +16,8 @@ type Job struct {
 	Name   string   `json:"name"`
 	Inputs []string `json:"inputs"`
 	Flink  string   `json:"flink,omitempty"`
+	// Same means that its inputs are the same on both sides of a plan, so it was not run.
+	Same bool `json:"same,omitempty"`
 	// Error says why there is no answer for it.
 	Error string `json:"error,omitempty"`
 	// Report is the answer for it alone.
@@ -29,7 +31,6 @@ func OfJobs(kind Kind, root string, jobs []Job, unread []project.Unread) Report 
 	var assumed, caveats [][2]string
 	for i, job := range jobs {
 		if job.Error != "" {
-			r.Incomplete = append(r.Incomplete, fmt.Sprintf("no answer for %s: %s", job.Name, job.Error))
 			continue
 		}
 		own := job.Report
@@ -50,9 +51,13 @@ func OfJobs(kind Kind, root string, jobs []Job, unread []project.Unread) Report 
 			assumed = append(assumed, [2]string{job.Name, e.Title})
 		}
 	}
+	for _, same := range groupBy(only(jobs, func(job Job) bool { return job.Error != "" }), func(job Job) string { return job.Error }) {
+		names := some(each(same, func(job Job) string { return job.Name }), false)
+		r.Incomplete = append(r.Incomplete, fmt.Sprintf("no answer for %s: %s", names, strings.ReplaceAll(same[0].Error, "\n", "; ")))
+	}
 	once := func(said [][2]string) []string {
 		return each(groupBy(only(said, func(pair [2]string) bool { return pair[1] != "" }), func(pair [2]string) string { return pair[1] }), func(group [][2]string) string {
-			return around("", ifElse(len(group) < len(jobs), some(distinct(group, func(pair [2]string) string { return pair[0] }), false), ""), ": ") + group[0][1]
+			return around("", ifElse(len(group) < len(only(jobs, func(job Job) bool { return !job.Same })), some(distinct(group, func(pair [2]string) string { return pair[0] }), false), ""), ": ") + group[0][1]
 		})
 	}
 	r.Caveats = once(caveats)
@@ -99,18 +104,22 @@ func (r Report) jobsInWords() string {
 }
 
 // jobSections say what was looked at, and what was found and not read.
-func (r Report) jobSections() []section {
+func (r Report) jobSections(verbose bool) []section {
+	same, looked := split(r.Jobs, func(job Job) bool { return job.Same })
 	return filled(
 		section{"Found, and not read", verdict.Known, each(r.NotRead, func(u project.Unread) entry { return entry{Title: u.Path, Summary: u.Why} })},
-		section{"Jobs", verdict.Skip, each(r.Jobs, func(job Job) entry {
+		section{"Jobs", verdict.Skip, each(looked, func(job Job) entry {
 			return entry{Title: job.Name, Summary: join("; ", strings.Join(job.Inputs, ", "), around("Flink ", job.Flink, ""), ifElse(job.Error == "", "", "no answer"))}
+		})},
+		section{"Not run, since their inputs are the same", verdict.Skip, each(groupBy(same, func(Job) bool { return true }), func(all []Job) entry {
+			return entry{Title: some(each(all, func(job Job) string { return job.Name }), verbose), Count: len(all)}
 		})},
 	)
 }
 
 func (p *page) jobs(r Report) {
 	const most = 40
-	for _, s := range r.jobSections() {
+	for _, s := range r.jobSections(p.Verbose) {
 		p.gap()
 		p.line(p.paint(bold, s.Title+":"))
 		shown := s.Entries[:ifElse(p.Verbose, len(s.Entries), min(most, len(s.Entries)))]

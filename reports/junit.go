@@ -88,6 +88,8 @@ func (v view) junitCases() []junitCase {
 	var cases []junitCase
 	if v.Kind.comparesFlinks() {
 		cases = v.changeCases()
+	} else if v.Kind == KindPlan {
+		cases = v.planCases()
 	} else {
 		for i := range v.Runs {
 			if v.Kind != KindSurvey || wentWrong(v.Runs[i].Outcome) { // a survey's cases are its options

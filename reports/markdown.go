@@ -40,14 +40,14 @@ func fenced(indent, text string) string {
 }
 
 type markdown struct {
-	out     *bufio.Writer
-	verbose bool
-	size    int
-	cut     bool
+	out         *bufio.Writer
+	verbose     bool
+	size, limit int
+	cut         bool
 }
 
 func renderMarkdown(w *bufio.Writer, r Report, style Style) error {
-	m := &markdown{out: w, verbose: style.Verbose}
+	m := &markdown{out: w, verbose: style.Verbose, limit: ifElse(r.Kind == KindPlan, commentLimit, markdownLimit)}
 	v := r.view(style.Verbose)
 	for _, caveat := range v.Caveats {
 		m.write(strong(caveat) + "\n")
@@ -79,7 +79,7 @@ func renderMarkdown(w *bufio.Writer, r Report, style Style) error {
 
 // write adds whole lines, or leaves them out if they would pass the limit.
 func (m *markdown) write(lines string) {
-	if m.size+len(lines)+1 > markdownLimit {
+	if m.size+len(lines)+1 > m.limit {
 		m.cut = true
 		return
 	}

@@ -54,7 +54,7 @@ func (r Report) copyUnder(folder string) Report {
 	u := under(folder)
 	r.Command, r.Artefacts = orEmpty(r.Command), orEmpty(r.Artefacts)
 	r.Runs = each(r.Runs, u.run)
-	if r.Kind.comparesFlinks() || r.Kind == KindUpgrade {
+	if r.Kind.comparesFlinks() || r.Kind == KindUpgrade || r.Kind == KindPlan {
 		r.Changes = orEmpty(r.Changes)
 	}
 	if r.Kind == KindExplain || r.Kind.failsOnProblems() {

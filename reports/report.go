@@ -31,6 +31,7 @@ const (
 	KindCheck    Kind = "check"
 	KindInspect  Kind = "inspect"
 	KindUpgrade  Kind = "upgrade"
+	KindPlan     Kind = "plan"
 	KindValidate Kind = "validate"
 )
 
@@ -38,7 +39,9 @@ const (
 func (k Kind) comparesFlinks() bool { return k == KindDiff || k == KindValidate }
 
 // failsOnProblems reports whether the findings are the answer, so that a problem among them fails the command.
-func (k Kind) failsOnProblems() bool { return k == KindCheck || k == KindInspect || k == KindUpgrade }
+func (k Kind) failsOnProblems() bool {
+	return k == KindCheck || k == KindInspect || k == KindUpgrade || k == KindPlan
+}
 
 // isUsersOwn reports whether the report is about a user's own submission or cluster, and not about scenarios.
 func (k Kind) isUsersOwn() bool { return k == KindExplain || k.failsOnProblems() }
@@ -59,6 +62,7 @@ type Report struct {
 	Jobs        []Job             `json:"jobs,omitempty"`
 	NotRead     []project.Unread  `json:"not_read,omitempty"`
 	Validation  *Validation       `json:"validation,omitempty"`
+	Sides       *Sides            `json:"sides,omitempty"`
 	*Bisection
 }
 
@@ -154,7 +158,7 @@ func (r Report) ExitCode() int {
 	var failed, undecided bool
 	switch {
 	case r.Kind.failsOnProblems():
-		failed = slices.ContainsFunc(r.Findings, verdict.Finding.Fails)
+		failed = slices.ContainsFunc(r.Findings, verdict.Finding.Fails) || r.Kind == KindPlan && slices.ContainsFunc(r.Changes, func(c diff.Change) bool { return c.Fails })
 	case r.Kind.comparesFlinks():
 		failed = slices.ContainsFunc(r.Changes, func(c diff.Change) bool { return c.Fails })
 		undecided = slices.ContainsFunc(r.Changes, func(c diff.Change) bool { return c.Kind.Unsettled() })

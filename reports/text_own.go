@@ -36,6 +36,8 @@ func (p *page) usersOwn(v view) {
 		if p.Verbose || !slices.ContainsFunc(v.Runs, func(run verdict.Run) bool { return run.Ending != "" }) {
 			p.sections(v.Outcomes)
 		}
+	case KindPlan:
+		p.plan(v)
 	case KindInspect:
 		p.inspection(v.Report)
 	}

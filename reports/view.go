@@ -38,6 +38,9 @@ func (r Report) view(verbose bool) view {
 	} else {
 		v.Changes = append(r.changeSections(verbose), filled(r.surveyDisagreements())...)
 	}
+	if r.Kind == KindPlan {
+		v.Problems.Title, v.Changes = "New problems", r.planSections(verbose)
+	}
 	return v
 }
 
@@ -49,7 +52,7 @@ func (v view) lead() []section {
 
 func (v view) trail() []section {
 	overridden := only(v.Notes.Entries, func(e entry) bool { return e.Minor })
-	return append(filled(section{"Overridden by your own command line or files", verdict.Skip, overridden}, v.Untested, v.Foreign, v.Assumed), v.jobSections()...)
+	return append(filled(section{"Overridden by your own command line or files", verdict.Skip, overridden}, v.Untested, v.Foreign, v.Assumed), v.jobSections(false)...)
 }
 
 // caveats splits what a report rests on into what could change its answer, and the other assumptions.

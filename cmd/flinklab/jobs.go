@@ -2,9 +2,9 @@ package main
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +29,7 @@ func (f *inputFlags) names(c *cobra.Command, args []string) (names []string, are
 	hasInputs := func() bool {
 		return slices.ContainsFunc([]string{"file", "conf", "cluster-conf", "script"}, c.Flags().Changed)
 	}
-	if hasInputs() || len(args) > 0 && (c.ArgsLenAtDash() == 0 || startsCommand(args[0])) {
+	if hasInputs() || len(args) > 0 && (c.ArgsLenAtDash() == 0 || isCommand(args)) {
 		if f.env != "" {
 			return nil, false, badinput.Errorf("--env chooses among the jobs that are found, so it does not go with inputs that you name")
 		}
@@ -46,9 +46,11 @@ func (f *inputFlags) names(c *cobra.Command, args []string) (names []string, are
 	return c.Flags().Args(), true, nil
 }
 
-func startsCommand(word string) bool {
-	_, isProgram := cmdline.ProgramOf(word)
-	return isProgram && (strings.Contains(word, ".") || strings.HasSuffix(word, "bin/flink")) || slices.Contains([]string{"run", "run-application"}, word)
+// isCommand reports whether some arguments are those of one of Flink's scripts. A folder may be called flink or run.
+func isCommand(args []string) bool {
+	info, err := os.Stat(args[0])
+	_, isProgram := cmdline.ProgramOf(args[0])
+	return (err != nil || !info.IsDir()) && (isProgram || args[0] == "run" || args[0] == "run-application") && len(args) > 1
 }
 
 // find gives the jobs below some paths that have one of the names.
@@ -68,12 +70,15 @@ func (f *inputFlags) find(c *cobra.Command, paths, names []string) (jobs reposit
 		err = jobs.RequireJobs()
 	}
 	if err == nil {
-		jobs.Jobs, err = jobs.Select(names, f.env)
+		err = jobs.Has(names, f.env)
 	}
 	if err != nil {
 		return jobs, badinput.Wrap(err)
 	}
-	jobs.IsWhole = len(names) == 0 && f.env == "" && slices.ContainsFunc(paths, func(path string) bool { return intake.IsWithin(path, jobs.Root) })
+	if slices.ContainsFunc(paths, func(path string) bool { return intake.IsWithin(path, jobs.Root) }) {
+		jobs.All, jobs.IsWhole = jobs.Jobs, len(names) == 0 && f.env == ""
+	}
+	jobs.Jobs = jobs.Select(names, f.env)
 	if jar := f.request.Jar; jar != "" && len(jobs.Jobs) > 1 {
 		return jobs, badinput.Errorf("--jar is for one job, and here are %d; %s has a jar for each", len(jobs.Jobs), project.FileName)
 	} else if jar != "" {

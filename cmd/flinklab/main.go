@@ -74,7 +74,7 @@ func execute(ctx context.Context) int {
 			return err
 		},
 	}
-	addGroup(root, "Your own job and cluster:", checkCommand(), explainCommand(), upgradeCommand(), inspectCommand(), initCommand())
+	addGroup(root, "Your own job and cluster:", checkCommand(), explainCommand(), planCommand(), upgradeCommand(), inspectCommand(), initCommand())
 	addGroup(root, "Flink itself, and its releases:", validateCommand(), runCommand(), surveyCommand(), diffCommand(), bisectCommand(), reportCommand())
 	addGroup(root, "Writing scenarios:", listCommand(), lintCommand(), schemaCommand())
 	addGroup(root, "This machine:", doctorCommand(), fetchCommand(), cleanCommand())

@@ -26,7 +26,7 @@ func (o *outputFlags) add(c *cobra.Command) {
 	o.format = "text"
 	formats := slices.DeleteFunc(slices.Clone(reports.Formats), func(format string) bool {
 		// SARIF holds findings alone, so it would show a failed run as clean.
-		return format == "sarif" && !slices.Contains([]string{"explain", "check", "inspect", "upgrade"}, c.Name())
+		return format == "sarif" && !slices.Contains([]string{"explain", "check", "inspect", "upgrade", "plan"}, c.Name())
 	})
 	c.Flags().Var(oneOf{&o.format, formats}, "format", "what to print")
 	c.Flags().BoolVarP(&o.verbose, "verbose", "v", false, "summarise nothing")

@@ -36,6 +36,19 @@ const (
 	NotVerified     Kind = "not-verified" // the code that uses an option has changed, and no run showed what it does
 )
 
+// What only a plan finds.
+const (
+	NoEffect   Kind = "no-effect" // the texts of an edited line that changes nothing in force
+	JobAdded   Kind = "job-added"
+	JobRemoved Kind = "job-removed"
+)
+
+// Edit is where a line stands that differs between the sides. It is empty on a side that lacks the line.
+type Edit struct {
+	Was string `json:"before,omitempty"`
+	Is  string `json:"after,omitempty"`
+}
+
 // Changes in the option catalogue.
 const (
 	OptionAdded    Kind = "option-added"
@@ -76,6 +89,7 @@ type Change struct {
 	Fails  bool   `json:"fails"`          // the command exits 1 for it
 
 	Job         string        `json:"job,omitempty"`
+	Edit        Edit          `json:"edit,omitzero"`
 	Scenario    string        `json:"scenario,omitempty"`
 	Combination string        `json:"combination,omitempty"`
 	Mode        string        `json:"mode,omitempty"`

@@ -38,6 +38,8 @@ type Options struct {
 	NewJar string
 	// Sharers names the other jobs that use the same configuration, where they are known.
 	Sharers []string
+	// Others are those on which a fix to a shared file is tried too.
+	Others []Other
 	// Command is flinklab's own command line.
 	Command []string
 
@@ -51,6 +53,8 @@ type Explainer struct {
 	submission *intake.Submission
 	// own is the explainer of the user's own files, of which this one may have edited copies.
 	own *Explainer
+	// recall gives an earlier run of the same submission, if there is one.
+	recall func(rules.Facts) *Result
 	// codeFiles lists, by name, the files among which the job's code is looked for.
 	codeFiles map[string][]string
 }
@@ -147,6 +151,11 @@ func (e *Explainer) explain(ctx context.Context, l *lab.Lab) (*Result, error) {
 	job.Watches = explain.Watches(&facts)
 	l.Secrets().LearnFromUser(facts.UserInputs, job, jobSettings(job.Setup))
 	l.Secrets().LearnDeployment(job.Setup.Deployment)
+	if e.recall != nil {
+		if earlier := e.recall(facts); earlier != nil {
+			return earlier, nil
+		}
+	}
 	runErr := l.Run(ctx, []experiment.Case{job})
 	result := &Result{Folder: evidence.Folder(l.Folder()), job: job.Setup.Job().UserJob, clear: map[string]string{}}
 	if result.Folder == "" {

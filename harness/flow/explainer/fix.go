@@ -29,7 +29,10 @@ func (e *Explainer) fix(ctx context.Context, l *lab.Lab, result *Result) (later 
 	if err == nil && f.settleCode() {
 		last, err = f.search(ctx, result, f.run, f.takeUpProblems)
 	}
-	if err == nil && (last.Facts.Refusal() == "" || result.Facts.Refusal() != "") {
+	for err == nil && f.tryOnOthers(ctx) {
+		last, err = f.search(ctx, result, f.run, func(*Result) bool { return false })
+	}
+	if err == nil && ctx.Err() == nil && (last.Facts.Refusal() == "" || result.Facts.Refusal() != "") {
 		written, err = f.deliver(ctx)
 	}
 	err = cmp.Or(ctx.Err(), err)

@@ -96,6 +96,8 @@ func (q inquiry) plan(steps []step, jars []string) ([]ask.Failure, error) {
 // objection matches the exceptions by which Flink objects to a statement or a setting. Any other may come from what the sandbox lacks.
 var objection = regexp.MustCompile(`^(Validation|SqlValidator|CalciteContext|Table|CodeGen|IllegalArgument|IllegalConfiguration|NumberFormat|DateTimeParse|ZoneRules|TableAlreadyExist)Exception\b`)
 
+var lacksDeclaration = regexp.MustCompile(`not found|does not exist|No match found|Cannot find table`)
+
 // refusalOfStep is for the failure of the last of some steps.
 func (q inquiry) refusalOfStep(steps []step, failure ask.Failure, all rivals, jars []string) (rules.Refusal, error) {
 	failed, cause := steps[len(steps)-1], witness.CauseOf(failure.Chain)
@@ -111,6 +113,9 @@ func (q inquiry) refusalOfStep(steps []step, failure ask.Failure, all rivals, ja
 		return refusal, nil
 	case !objection.MatchString(failure.Chain[len(failure.Chain)-1]), all["table.catalog-store.kind"] != nil:
 		refusal.Untested = unplanned
+		return refusal, nil
+	case q.submission.IsFragment() && lacksDeclaration.MatchString(cause.Messages):
+		refusal.Untested = unplanned + ", for want of what another file of its session may declare"
 		return refusal, nil
 	case len(q.TableOptionsNamedBy(cause.Messages)) > 0:
 		return refusal, nil

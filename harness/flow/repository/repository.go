@@ -24,12 +24,30 @@ type Jobs struct {
 	project.Project
 	// IsWhole means that they are all of the repository.
 	IsWhole bool
+	// All has every job of the repository, where those are known.
+	All []project.Job
 	// Options have the flags. Of their request only the Flink counts, and the jars that are added to each job's.
 	Options explainer.Options
 }
 
 // OptionsOf gives what explains one of the jobs.
 func (j Jobs) OptionsOf(job project.Job) explainer.Options {
+	options := j.alone(job)
+	for _, other := range j.All {
+		if other.ID() == job.ID() {
+			continue
+		}
+		if other.Conf != "" && other.Conf == job.Conf {
+			options.Sharers = append(options.Sharers, other.ID())
+		}
+		if options.Fix && slices.ContainsFunc(other.Read, func(path string) bool { return slices.Contains(job.Read, path) }) {
+			options.Others = append(options.Others, explainer.Other{Name: other.ID(), Options: j.alone(other), Read: other.Read})
+		}
+	}
+	return options
+}
+
+func (j Jobs) alone(job project.Job) explainer.Options {
 	options := j.Options
 	options.Request = job.Request
 	options.Libs = slices.Concat(job.Request.Libs, j.Options.Libs)

@@ -41,8 +41,10 @@ type Request struct {
 	Leftover string
 	// Environment is the caller's own, as NAME=VALUE.
 	Environment []string
-	// Within is the repository that the inputs were found in, if they were. No link is followed out of it.
-	Within string
+	// Fragment means that nothing is known to run the SQL file, so its session may have more than it.
+	Fragment bool
+	// Within has the repository that the inputs were found in, if they were, and then the other folders that its links may lead to.
+	Within []string
 	// Edited takes the place of some of the user's files, by their paths in spans. It is for trying a fix.
 	Edited map[string]patch.Edited
 }

@@ -22,6 +22,8 @@ type Listing struct {
 	UsesSQL  bool
 	// Choices are the jobs among which Request.Command chooses. There are none where it has no choice to make.
 	Choices []Choice
+	// Conf is its first configuration file.
+	Conf string
 	// Read are the files that were read as Flink's inputs, and Opened the files and folders that its command names or its containers mount.
 	Read, Opened []string
 }
@@ -49,12 +51,18 @@ func List(request Request) (Listing, error) {
 		}
 	}
 	slices.Sort(listing.Read)
+	if len(s.files) > 0 {
+		listing.Conf = s.files[0].source.Whole().Path
+	}
 	listing.Opened, listing.UsesSQL = s.opened(), s.UsesSQLClient()
 	if _, isForeign := errors.AsType[nothingOfFlinks](err); isForeign {
 		err = nil
 	}
 	return listing, err
 }
+
+// IsFragment is that of the request.
+func (s *Submission) IsFragment() bool { return s.request.Fragment }
 
 // opened lists the files and folders that a run may get copies of.
 func (s *Submission) opened() (files []string) {
@@ -103,15 +111,18 @@ func IsWithin(dir, path string) bool {
 	return err == nil && filepath.IsLocal(way)
 }
 
-// LeadsOut reports whether a path in a folder is, or goes through, a link to something outside it.
-func LeadsOut(dir, path string) bool {
-	realDir, dirErr := filepath.EvalSymlinks(dir)
-	target, err := filepath.EvalSymlinks(path)
-	return dirErr == nil && err == nil && IsWithin(dir, path) && !IsWithin(realDir, target)
+// LeadsOut reports whether a path in the first of some folders is, or goes through, a link to something outside them all.
+func LeadsOut(path string, dirs ...string) bool {
+	absolute, _ := filepath.Abs(path) // Without a working folder, nothing is within.
+	target, err := filepath.EvalSymlinks(absolute)
+	return err == nil && IsWithin(dirs[0], path) && !slices.ContainsFunc(dirs, func(dir string) bool {
+		dir, err := filepath.EvalSymlinks(dir)
+		return err == nil && IsWithin(dir, target)
+	})
 }
 
 func (s *Submission) refuseLinkOut(path string) error {
-	if s.request.Within != "" && LeadsOut(s.request.Within, path) {
+	if within := s.request.Within; within != nil && LeadsOut(path, within...) {
 		return fmt.Errorf("%s is a link that leads out of the repository, so it is not followed", given.FromHere(path))
 	}
 	return nil

@@ -23,12 +23,16 @@ func (f *finder) declared() (jobs []Job) {
 }
 
 // complete adds what the project file says of all jobs.
-func (f File) complete(job Job, root string) Job {
-	r := &job.Request
-	r.Within, r.Environment = root, os.Environ()
-	r.Libs = slices.Concat(mapPaths(f.Lib, func(path string) string { return inRoot(root, path) }), r.Libs)
+func (f *finder) complete(job Job) Job {
+	r, root := &job.Request, f.root
+	r.Within, r.Environment = f.within, os.Environ()
+	r.Libs = slices.Concat(mapPaths(f.file.Lib, func(path string) string { return inRoot(root, path) }), r.Libs)
 	if r.Flink == "" && len(r.Files) == 0 {
-		r.Flink = flinkIn(root, f.Flink)
+		r.Flink = flinkIn(root, f.file.Flink)
+	}
+	// Compose is taken to be called in the folder of its file, which in a revision's copy is not the user's own.
+	if len(r.Files) > 0 && (Job{Request: *r, Listing: intake.Listing{Read: r.Files}}).mentions("PWD") {
+		r.Vars = append([]string{"PWD=" + resolved(filepath.Dir(r.Files[0]))}, r.Vars...)
 	}
 	return job
 }

@@ -192,7 +192,7 @@ func (e Entry) request(root string) intake.Request {
 		Vars: e.Vars.assignments(), Jar: in(e.Jar), Libs: mapPaths(e.Lib, in), Include: mapPaths(e.Include, in), Flink: flinkIn(root, e.Flink),
 	}
 	if e.SQL != "" {
-		r.Args = []string{sqlClient, "-f", in(e.SQL)}
+		r.Args, r.Fragment = []string{sqlClient, "-f", in(e.SQL)}, true
 	}
 	return r
 }

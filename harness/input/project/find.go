@@ -24,6 +24,7 @@ const sqlClient = string(cmdline.SQLClient)
 // finder makes jobs of files. A file that another job uses is no job by itself.
 type finder struct {
 	root       string
+	within     []string
 	file       File
 	candidates []candidate
 	jobs       []Job
@@ -123,7 +124,7 @@ func (f *finder) jobsOf(c candidate) (jobs []Job) {
 			job.Request.Conf = dir
 		}
 	case kindSQL:
-		job.Request.Args = []string{sqlClient, "-f", c.path}
+		job.Request.Args, job.Request.Fragment = []string{sqlClient, "-f", c.path}, true
 	}
 	return f.list(job, c.kind >= kindConf)
 }
@@ -134,7 +135,7 @@ func (f *finder) has(path string) bool {
 
 // list gives a job for each choice that a request has. What cannot be read counts only if some file of it shows signs of Flink.
 func (f *finder) list(job Job, isSure bool) (jobs []Job) {
-	job = f.file.complete(job, f.root)
+	job = f.complete(job)
 	var err error
 	if job.Listing, err = intake.List(job.Request); len(job.Choices) < 2 || job.Request.Command > 0 {
 		isLikely := err != nil && slices.ContainsFunc(f.candidates, func(c candidate) bool {
@@ -241,23 +242,22 @@ func (f *finder) stem(path string) string {
 	return strings.ReplaceAll(fromRoot(f.root, path), "@", "-")
 }
 
-// tellApart gives found jobs of one name their paths too.
+// tellApart gives found jobs of one name as much of their paths as it takes, and else a number.
 func (f *finder) tellApart(found []Job) {
-	for _, longer := range []func(Job) string{
-		func(job Job) string {
-			return strings.TrimSuffix(f.stem(job.Inputs()[0]), "/"+job.Name) + "/" + job.Name
-		},
-		func(job Job) string {
-			return fmt.Sprintf("%s%s-%d", job.Name, filepath.Ext(job.Inputs()[0]), job.Request.Command)
-		},
-	} {
+	const mostParts = 4
+	names := make([]string, len(found))
+	for parts := 1; parts <= mostParts+1; parts++ {
 		count := map[string]int{}
 		for _, job := range f.jobs {
 			count[job.ID()]++
 		}
 		for i, job := range found {
-			if count[job.ID()] > 1 {
-				found[i].Name = longer(job)
+			if names[i] = cmp.Or(names[i], job.Name); count[job.ID()] == 1 {
+				continue
+			}
+			way := strings.Split(strings.TrimSuffix(f.stem(job.Inputs()[0]), "/"+names[i]), "/")
+			if found[i].Name = strings.Join(append(way[max(len(way)-parts, 0):], names[i]), "/"); parts > mostParts {
+				found[i].Name = fmt.Sprintf("%s/%s-%d", fromRoot(f.root, job.Inputs()[0]), names[i], max(job.Request.Command, 1))
 			}
 		}
 	}

@@ -53,12 +53,13 @@ var (
 	shellShebang = regexp.MustCompile(`^\x{FEFF}?#!.*\b(ba|z|k|da)?sh\b`)
 	// submits matches a call that hands a job to Flink, outside a comment.
 	submits = regexp.MustCompile(`(?im)^[^#\n]*(flink\w*[})"']*\s+run(-application)?\s|sql-client\.sh\s|flink-cdc\.sh\s|standalone-job\b)`)
-	deploys = regexp.MustCompile(`(?m)^[^#\n]*(flink\.apache\.org/|FLINK_PROPERTIES|flinkConfiguration|flink-conf\.yaml|image:.*flink|jobmanager\.rpc\.address)`)
+	deploys = regexp.MustCompile(`(?m)^[^#\n]*(apiVersion:.*flink|kind:\s*Flink|FLINK_PROPERTIES|flinkConfiguration|flink-conf\.yaml|image:.*flink[:"'\s]|jobmanager\.rpc\.address)`)
 	// flinkSQL matches a table's connector, or a SET of a quoted key.
 	flinkSQL = regexp.MustCompile(`(?i)'connector'\s*=|\bSET\s+'?(table|execution|pipeline|parallelism|state|sql-client)\.[\w.-]+'?\s*=`)
 	// mayCall matches the names of files that can hold commands, and that flinklab has no reader for.
-	mayCall = regexp.MustCompile(`(?i)^(makefile|justfile|jenkinsfile|dockerfile.*)$|\.(mk|dockerfile|bat|cmd|ps1|j2|tpl|tmpl|template|tf)$`)
-	ownCopy = regexp.MustCompile(`^(flink|config\.sh|flink-(daemon|console)\.sh|(start|stop)-cluster\.sh|docker-entrypoint\.sh)$`)
+	mayCall  = regexp.MustCompile(`(?i)^(makefile|justfile|jenkinsfile|dockerfile.*)$|\.(mk|dockerfile|bat|cmd|ps1|j2|tpl|tmpl|template|tf)$`)
+	template = regexp.MustCompile(`(^|[^$])\{[{%]`)
+	ownCopy  = regexp.MustCompile(`^(flink|config\.sh|flink-(daemon|console)\.sh|(start|stop)-cluster\.sh)$`)
 )
 
 // readStart reads as much of a file as any reader takes.
@@ -100,6 +101,8 @@ func classify(path string) (c candidate) {
 		c.isLikely, c.whyUnread = true, "it cannot be opened"
 	case isShell && (isProgram || ownCopy.MatchString(name)) && bytes.Contains(content, []byte("Licensed to the Apache Software Foundation")):
 		c.isLikely = false // It is one of Flink's own scripts.
+	case isShell && strings.Contains(name, "entrypoint") && bytes.Contains(content, []byte("start-foreground")):
+		c.isLikely, c.whyUnread = true, "it is an image's entrypoint, which only explain runs, from the image"
 	case isShell:
 		c.kind = kindScript
 	case extension == ".sql" && flinkSQL.Match(content):
@@ -123,6 +126,8 @@ func (c *candidate) classifyYAML(content []byte) {
 		c.kind = kindManifests
 		c.objects, _ = manifest.Read([]*workload.File{file}, nil) // The reader of a job says what is wrong with it.
 		c.roles = intake.RolesIn(c.objects)
+	case err != nil && template.Match(content):
+		c.whyUnread = "it is a template, and no job that was found comes out of it"
 	case foreign == "" && isConf(c.path, content):
 		c.kind, c.isLikely = kindConf, true
 	case slices.ContainsFunc(file.Documents, compose.Is), foreign != "":
@@ -146,7 +151,9 @@ func isConf(path string, content []byte) bool {
 }
 
 func (c candidate) hasResources() bool {
-	return slices.ContainsFunc(c.objects, func(o manifest.Object) bool { return strings.HasPrefix(o.Kind, "Flink") && o.Has("spec") })
+	return slices.ContainsFunc(c.objects, func(o manifest.Object) bool {
+		return slices.Contains([]string{manifest.FlinkDeployment, manifest.FlinkSessionJob, "FlinkBlueGreenDeployment"}, o.Kind) && o.Has("spec")
+	})
 }
 
 // startsCluster reports whether a file of manifests is the core of a job, to which others only add.

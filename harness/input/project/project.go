@@ -59,6 +59,11 @@ func (j Job) Inputs() []string {
 // Find looks for the jobs below some paths. vars, as NAME=VALUE, go to those that mention them. Every error is the user's to fix.
 func Find(vars []string, paths ...string) (Project, error) {
 	root := Root(paths[0])
+	return findIn(root, []string{root}, vars, paths)
+}
+
+// findIn follows the links that lead into one of some folders.
+func findIn(root string, within, vars, paths []string) (Project, error) {
 	file, err := readFile(root)
 	if err != nil {
 		return Project{}, err
@@ -71,7 +76,7 @@ func Find(vars []string, paths ...string) (Project, error) {
 	}
 	slices.Sort(w.files)
 	w.files = slices.Compact(w.files)
-	f := finder{root: root, file: file}
+	f := finder{root: root, within: within, file: file}
 	f.find(w.files)
 	p := Project{Root: root, Flink: flinkIn(root, file.Flink), Unread: append(f.unread(), w.unread...), Files: len(w.files)}
 	for _, job := range f.inEnvironments(vars) {
@@ -112,30 +117,34 @@ func (p Project) RequireJobs() error {
 	for _, each := range p.Unread {
 		fmt.Fprintf(&unread, "\nNot read: %s: %s", each.Path, each.Why)
 	}
-	return fmt.Errorf("found no job of Flink's among the files, of which there are %d. flinklab looks for scripts that submit, Compose files, manifests, FlinkDeployments, overlays, charts, "+
+	return fmt.Errorf("found no job of Flink's (files looked at: %d). flinklab looks for scripts that submit, Compose files, manifests, FlinkDeployments, overlays, charts, "+
 		"configuration files and SQL, and leaves out what Git ignores.\nTo name your inputs, give --conf, --script, -f, or the arguments of bin/flink after --%s", p.Files, &unread)
 }
 
 // Select gives the jobs of an environment that have one of these names. Without names or an environment, all count.
-func (p Project) Select(names []string, env string) (selected []Job, err error) {
+func (p Project) Select(names []string, env string) []Job {
+	return slices.DeleteFunc(slices.Clone(p.Jobs), func(job Job) bool {
+		return env != "" && job.Env != "" && job.Env != env || len(names) > 0 && !slices.Contains(names, job.Name) && !slices.Contains(names, job.ID())
+	})
+}
+
+// Has is the error for a name or an environment that no job has.
+func (p Project) Has(names []string, env string) error {
 	var known, environments []string
 	for _, job := range p.Jobs {
 		known, environments = append(known, job.Name, job.ID()), append(environments, job.Env)
-		if (env == "" || job.Env == "" || job.Env == env) && (len(names) == 0 || slices.Contains(names, job.Name) || slices.Contains(names, job.ID())) {
-			selected = append(selected, job)
-		}
 	}
 	if environments = distinct(environments); env != "" && len(environments) == 0 {
-		return nil, fmt.Errorf("no job has an environment: there are no overlays, and %s names none", FileName)
+		return fmt.Errorf("no job has an environment: there are no overlays, and no job mentions a variable that %s has for one", FileName)
 	} else if env != "" && !slices.Contains(environments, env) {
-		return nil, fmt.Errorf("no job has the environment %s; %s", env, suggest.Hint(env, environments))
+		return fmt.Errorf("no job has the environment %s; %s", env, suggest.Hint(env, environments))
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("there is no job %s; %s", name, suggest.Hint(name, distinct(known)))
+			return fmt.Errorf("there is no job %s; %s", name, suggest.Hint(name, distinct(known)))
 		}
 	}
-	return selected, nil
+	return nil
 }
 
 func distinct(names []string) []string {

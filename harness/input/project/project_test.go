@@ -190,13 +190,9 @@ func TestTheProjectFileAddsWhatCannotBeFound(t *testing.T) {
 	assert.Equal(t, "1.20", found.Jobs[0].Request.Flink)
 	assert.Empty(t, found.Jobs[2].Request.Flink, "the resource states its own")
 
-	selected, err := found.Select([]string{"invoices"}, "prod")
-	require.NoError(t, err)
-	assert.Len(t, selected, 1)
-	_, err = found.Select([]string{"invoice"}, "")
-	require.ErrorContains(t, err, "invoices")
-	_, err = found.Select(nil, "prd")
-	require.ErrorContains(t, err, "prod")
+	assert.Len(t, found.Select([]string{"invoices"}, "prod"), 1)
+	require.ErrorContains(t, found.Has([]string{"invoice"}, ""), "invoices")
+	require.ErrorContains(t, found.Has(nil, "prd"), "prod")
 
 	t.Chdir("jobs")
 	_, jobs = find(t, "billing")

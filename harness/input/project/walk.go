@@ -83,20 +83,20 @@ func (w *walker) start(path string) error {
 		dir = filepath.Dir(dir)
 		ignored = slices.Concat(patterns{}.withGitignore(dir), ignored)
 	}
-	return w.walk(path, given.FromHere(path), ignored)
+	return w.walk(path, ignored)
 }
 
-func (w *walker) walk(dir, shown string, ignored patterns) error {
+func (w *walker) walk(dir string, ignored patterns) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		w.unread = append(w.unread, Unread{shown, "the folder cannot be opened"})
+		w.unread = append(w.unread, Unread{given.FromHere(dir), "the folder cannot be opened"})
 	}
 	if isOwnOutput(entries) {
 		return nil
 	}
 	ignored = ignored.withGitignore(dir)
 	for _, entry := range entries {
-		path, name := filepath.Join(dir, entry.Name()), filepath.Join(shown, entry.Name())
+		path := filepath.Join(dir, entry.Name())
 		if entry.Name() == ".git" || entry.Name() == "flinklab-runs" || ignored.match(path, entry.IsDir()) || w.excluded.match(path, entry.IsDir()) {
 			continue
 		}
@@ -105,13 +105,13 @@ func (w *walker) walk(dir, shown string, ignored patterns) error {
 		}
 		switch isLink := entry.Type()&fs.ModeSymlink != 0; {
 		case entry.IsDir():
-			if err := w.walk(path, name, ignored); err != nil {
+			if err := w.walk(path, ignored); err != nil {
 				return err
 			}
-		case isLink && intake.LeadsOut(w.root, path):
-			w.unread = append(w.unread, Unread{name, "it is a link that leads out of the repository"})
+		case isLink && intake.LeadsOut(path, w.root):
+			w.unread = append(w.unread, Unread{given.FromHere(path), "it is a link that leads out of the repository"})
 		case entry.Type().IsRegular(): // A link that stays inside leads to what is walked anyway.
-			w.files = append(w.files, name)
+			w.files = append(w.files, given.FromHere(path))
 		}
 	}
 	return nil

@@ -166,6 +166,9 @@ func unquote(text string) string { return strings.Trim(strings.TrimSpace(text), 
 // Humane spells a canonical value for people, in the largest unit that holds it exactly.
 // A size that no unit holds is rounded, and marked so.
 func Humane(canonical, unit string) string {
+	if unit != "" && canonical == "9223372036854776000" { // Java's largest long, as a JSON number rounds it.
+		return "unlimited"
+	}
 	n, err := strconv.ParseInt(canonical, 10, 64)
 	if err != nil || unit == "" {
 		return canonical

@@ -5,6 +5,7 @@ import (
 
 	"flinklab/harness/input/secret"
 	"flinklab/harness/judge/evidence"
+	"flinklab/harness/provision/cache"
 )
 
 // Another is a lab for a further run, with its evidence in out. It hides equal values by equal tokens, so the runs can be compared.
@@ -13,6 +14,28 @@ func (l *Lab) Another(out string) *Lab {
 	other.options.Out = out
 	other.manifest = evidence.Manifest{Format: evidence.Format, Tool: l.options.Tool, Command: l.options.Command, Started: time.Now()}
 	return other
+}
+
+// Apart is a lab that may work beside this one, and numbers its tokens from the start.
+func (l *Lab) Apart() *Lab {
+	other := l.Another("")
+	other.secrets = secret.New()
+	return other
+}
+
+// Width is how many sandboxes may run side by side.
+func (l *Lab) Width() int { return l.options.Jobs }
+
+// Cache is the one that the lab's Flinks come from.
+func (l *Lab) Cache() *cache.Cache { return l.workshop.Store.Cache }
+
+// Conditions holds all of the lab that could change a run's evidence.
+func (l *Lab) Conditions() []any {
+	o, jdk := l.options, ""
+	if runtime, err := l.workshop.Runtime(); err == nil {
+		jdk = runtime.Name() + runtime.JDK().Key
+	}
+	return []any{o.Tool, evidence.Format, o.Options, o.NoSnapshots, o.Operator, o.Kubernetes, jdk}
 }
 
 // Note tells the user what is happening.
