@@ -151,7 +151,7 @@ func TestExplainAJar(t *testing.T) {
 		"state.backend.type":                    "EmbeddedRocksDBStateBackend setter Billing.java:14",
 		"execution.checkpointing.interval":      "61 s setter Billing.java:15",
 		"restart-strategy.fixed-delay.attempts": "7 setter Billing.java:17",
-		"pipeline.name":                         "bills setter Billing.java:20",
+		"pipeline.name":                         "flinklab-hidden-1 setter Billing.java:20", // an argument stays hidden as the job's name
 	})
 	assert.Subset(t, e.findings, []string{
 		"too-late taskmanager.memory.process.size Billing.java:11", "overridden parallelism.default command line",

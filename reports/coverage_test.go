@@ -32,7 +32,7 @@ func TestWhatIsCountedAsNotTestedIsListedAndHasNoAnswer(t *testing.T) {
 		v := recordedCase(t, recording.Name()).view(false)
 		if v.whyNothingWasTested() != "" {
 			assert.Equal(t, v.Coverage.Total, v.Coverage.NotTested, recording.Name())
-			assert.Equal(t, 1, strings.Count(strings.ToLower(render(t, "text", v.Report, Style{Width: 500})), "not tested, since"), recording.Name())
+			assert.Equal(t, min(v.Coverage.Total, 1), strings.Count(strings.ToLower(render(t, "text", v.Report, Style{Width: 500})), "not tested, since"), recording.Name())
 			assert.Zero(t, v.Untested.Size(), recording.Name())
 			continue
 		}
