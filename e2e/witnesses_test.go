@@ -26,12 +26,9 @@ func witnessed(learnt map[string]evidence.Learnt) []string {
 }
 
 func TestTheShippedWitnessesAreLearntAgain(t *testing.T) {
-	inCI(t)
+	slow(t)
 	for _, version := range []string{"1.19.3", "1.20.5", "2.3.0"} {
 		t.Run(version, func(t *testing.T) {
-			if version != "1.19.3" {
-				slow(t)
-			}
 			dir := t.TempDir()
 			require.NoError(t, cachetest.Unlearnt(dir))
 			t.Setenv("FLINKLAB_CACHE", dir)
