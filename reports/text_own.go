@@ -159,14 +159,14 @@ func (p *page) untested(v view) {
 }
 
 func (p *page) ending(v view) {
-	if v.Kind != KindExplain || p.Verbose || !slices.ContainsFunc(v.cells(), cell.isAnswered) {
+	if v.Kind != KindExplain || p.Verbose || v.Jobs != nil || !slices.ContainsFunc(v.cells(), cell.isAnswered) {
 		p.gap()
 	}
 	if p.Verbose {
 		p.artefacts(v.Artefacts)
 	}
 	facts := []string{around("Flink ", join(ifElse(v.Jobs == nil, " to ", ", "), each(v.Artefacts, func(a verdict.Artefact) string { return a.Flink })...), "")}
-	if v.Kind == KindExplain && len(v.Runs) > 0 {
+	if v.Kind == KindExplain && len(v.Runs) > 0 && v.Jobs == nil {
 		facts = append(facts, v.Runs[0].Mode)
 	}
 	p.headline(v, facts...)
