@@ -55,10 +55,10 @@ func (r *reading) check() (skip string) {
 
 // checkLayers refuses what no Flink could be given.
 func (r *reading) checkLayers() {
-	throughSQLClient := slices.ContainsFunc(r.values, func(v value) bool { return v.Layer == setting.Set })
+	var layers []setting.Layer
 	byKey := map[string][]value{}
 	for _, v := range r.values {
-		if v.Inline {
+		if layers = append(layers, v.Layer); v.Inline {
 			continue // raw arguments and literal files may repeat a key
 		}
 		for _, earlier := range byKey[v.Key] {
@@ -69,9 +69,10 @@ func (r *reading) checkLayers() {
 		}
 		byKey[v.Key] = append(byKey[v.Key], v)
 	}
+	submitter, chooser := experiment.SubmitterFor(layers)
 	for _, v := range r.values {
-		if throughSQLClient && slices.Contains([]setting.Layer{setting.Flag, setting.Code, setting.Setter, setting.Operator, setting.Table}, v.Layer) {
-			r.problems.add(v.at, "the layer set goes through the SQL client, which has no layer %s", v.Layer)
+		if slices.Contains(submitter.Lacks, v.Layer) {
+			r.problems.add(v.at, "the layer %s goes through %s, which has no layer %s", chooser, submitter.Title, v.Layer)
 		}
 	}
 	expectedAs := map[string]string{}

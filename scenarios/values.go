@@ -136,6 +136,10 @@ func (r *reading) keyIn(given Given) string {
 		if _, hasFlag := cmdline.FlagFor(key); !hasFlag {
 			r.problems.add(given.At, "bin/flink has no flag for %s; use the layer cli, or args", key)
 		}
+	case given.Layer == setting.Request:
+		if key = cmp.Or(experiment.RequestKeys[key], key); experiment.RequestField(key) == "" {
+			r.problems.add(given.At, "a request has no field for %s; use the layer request-config", key)
+		}
 	case given.Layer == setting.Env:
 		key = cmp.Or(setting.KeyOfVariable(key), key)
 		if _, hasVariable := setting.VariableFor(key); !hasVariable {
@@ -182,7 +186,7 @@ func (r *reading) chooseJob() experiment.TestJob {
 	for _, v := range r.values {
 		physical = physical && v.Layer != setting.Setter
 		switch {
-		case v.Layer == setting.Table || v.Layer == setting.Set || v.Layer == setting.Hint:
+		case v.Layer == setting.Table || v.Layer == setting.Set || v.Layer == setting.Hint || experiment.Gateway.Owns(v.Layer):
 			needed[experiment.SQLJob] = "the layer " + string(v.Layer)
 		case v.Layer == setting.Operator || (v.Layer == setting.Setter && v.Key == "pipeline.name"):
 			needed[experiment.StreamJob] = "the layer " + string(v.Layer)

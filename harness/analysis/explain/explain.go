@@ -91,7 +91,7 @@ func Load(root string, folder evidence.Folder, word given.Wording) (Explanation,
 
 // RunsUsersJob reports whether a jar or a Python job of the user's was submitted, for which a test job could stand in.
 func (e Explanation) RunsUsersJob() bool {
-	return !e.Facts.Setup.Job().Scripted && !e.Facts.Setup.Job().SQLClient
+	return !e.Facts.Setup.Job().Scripted && !e.Facts.Setup.Submitter().RunsSQL
 }
 
 var digest = regexp.MustCompile(witness.Masked + `[0-9a-f-]{36}`)

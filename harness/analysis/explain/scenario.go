@@ -85,7 +85,7 @@ func (e Explanation) Scenario(name string, unexpected ...string) ([]byte, error)
 			continue
 		}
 		// What the user's job read, a test job may not.
-		replayable := s.Grade == verdict.Measured || sub.Setup.Job().Scripted || sub.Setup.User.SQLClient
+		replayable := s.Grade == verdict.Measured || sub.Setup.Job().Scripted || sub.Setup.Submitter().RunsSQL
 		d.Expect[s.Key] = string(s.Winner)
 		if lost[s.Name] || !replayable || slices.Contains(unexpected, s.Key) || sub.lostAValue(s) || sub.check(d) != nil {
 			delete(d.Expect, s.Key)
@@ -154,7 +154,7 @@ func (sub submission) draft(name string) (*document, error) {
 func (sub submission) scenarioArgs() []string {
 	program, action, ofJob := cmdline.Flink, []string{"run"}, []string{"c", "j", "py", "pym"}
 	switch {
-	case sub.Setup.User.SQLClient:
+	case sub.Setup.Submitter().RunsSQL:
 		program, action, ofJob = cmdline.SQLClient, nil, []string{"i", "f", "u"}
 	case !sub.Setup.Mode.Spec().HasClient():
 		program, action, ofJob = cmdline.StandaloneJob, []string{"start"}, []string{"j", "jars"}

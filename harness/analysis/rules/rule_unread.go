@@ -18,7 +18,7 @@ var unread = Rule{
 			return nil
 		}
 		switch option, _ := v.Flink.Catalogue.Lookup(v.input.Key); {
-		case option.Program != "" && !v.Setup.Job().SQLClient:
+		case option.Program != "" && !v.Setup.Submitter().RunsSQL:
 			return v.notExercised("it is an option of " + option.Program + ", which this run does not start")
 		case v.Setup.Mode.Spec().IsForeign(v.input.Key):
 			return v.loss(NeverRead, "no process looked it up: it is for another deployment than "+v.Runs[0].Mode).fixedBy(removal(v.input))

@@ -27,7 +27,7 @@ func (q inquiry) askDryRuns() error {
 		return nil
 	}
 	ofCluster := func(input given.Input) bool {
-		return input.Layer == setting.ClusterFile || input.Layer == setting.Session || input.To != nil && !slices.Contains(input.To, q.Setup.Mode.Spec().MainIn)
+		return input.Layer == setting.ClusterFile || input.Layer == setting.Session || input.To != nil && !slices.Contains(input.To, q.Setup.MainIn())
 	}
 	ofJob := q.rivalsAmong(func(input given.Input) bool { return !ofCluster(input) })
 	if err := q.askAbout(ofJob, true); err != nil {

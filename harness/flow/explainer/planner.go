@@ -62,7 +62,7 @@ func (q inquiry) askPlanner(all rivals) error {
 		base = without(base, refusal.Inputs...)
 	}
 	steps := q.steps(base)
-	if !q.Setup.Job().SQLClient {
+	if !q.Setup.Submitter().RunsSQL {
 		steps = q.testSteps(base)
 	}
 	if len(steps) == 0 {
@@ -131,7 +131,7 @@ func (q inquiry) refusalOfStep(steps []step, failure ask.Failure, all rivals, ja
 		}
 		return witness.CauseOf(failures[0].Chain), err
 	})
-	if refusal.Span = failed.span; !q.Setup.Job().SQLClient && !q.Setup.Job().Scripted {
+	if refusal.Span = failed.span; !q.Setup.Submitter().RunsSQL && !q.Setup.Job().Scripted {
 		refusal.Unless = "your code sets what it lacks, or has no SQL"
 	}
 	return refusal, err

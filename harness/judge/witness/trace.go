@@ -92,7 +92,7 @@ func (s *Evidence) rolesThatRan() []string {
 		return []string{"client"}
 	}
 	roles := []string{"jobmanager"}
-	if setup.Mode.Spec().HasClient() && setup.Deployment.Tool != experiment.KubernetesOperator { // The operator is its own client.
+	if setup.Mode.Spec().HasClient() && !setup.Submitter().InJobManager && setup.Deployment.Tool != experiment.KubernetesOperator { // The operator is its own client.
 		roles = append(roles, "client")
 	}
 	if !s.Record.Held {

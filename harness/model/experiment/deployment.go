@@ -107,11 +107,12 @@ func (d Deployment) Edited(edit func(string) string) Deployment {
 
 // toolLayers lists, for each tool, the layers in which it differs from its mode.
 var toolLayers = map[Tool]deliveries{
-	ContainerEngine: {setting.ClientFile: Absent, setting.Set: Absent},
+	ContainerEngine: {setting.ClientFile: Absent, setting.Set: Absent, setting.GatewaySession: Absent, setting.Statement: Absent},
 	KubernetesOperator: {
 		setting.Manifest: InManifest, setting.ManifestConfig: InManifest, setting.OperatorDefaults: InFile,
 		setting.CLI: Absent, setting.Flag: Absent, setting.Session: Absent, setting.Deploy: Absent, setting.Set: Absent, setting.Env: Absent,
 		setting.File: Absent, setting.ClientFile: Absent, setting.ClusterFile: Absent,
+		setting.Request: Absent, setting.RequestConfig: Absent, setting.GatewaySession: Absent, setting.Statement: Absent,
 	},
 }
 

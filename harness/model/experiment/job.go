@@ -29,8 +29,11 @@ type UserJob struct {
 	Libs        []string          `json:"libs,omitempty"`
 	ClusterArgs map[Role][]string `json:"cluster_args,omitempty"`
 	Env         []string          `json:"env,omitempty"`
-	SQLClient   bool              `json:"sql_client,omitempty"` // the setup's Args are for sql-client.sh
-	Extra       map[string]string `json:"extra,omitempty"`      // further files, by their path in the sandbox
+	Extra       map[string]string `json:"extra,omitempty"` // further files, by their path in the sandbox
+	// SQLClient, Gateway and Request choose the setup's Submitter. The setup's Args are for its script.
+	SQLClient bool     `json:"sql_client,omitempty"`
+	Gateway   bool     `json:"gateway,omitempty"`
+	Request   *Request `json:"request,omitempty"`
 	// Copies lists the files and folders of the host that the sandbox gets copies of. A folder ends with a slash.
 	Copies []string `json:"copies,omitempty"`
 	// Dir is the working folder, on the host.
@@ -78,7 +81,7 @@ type Job struct {
 // Job describes the setup's job.
 func (s Setup) Job() Job {
 	if s.User == nil {
-		return Job{UserJob: UserJob{SQLClient: len(s.Delivered(InSQLClient)) > 0}, Scripted: true, Composed: true, Shareable: !s.Deployment.IsUsed()}
+		return Job{Scripted: true, Composed: true, Shareable: !s.Deployment.IsUsed()}
 	}
 	job := Job{UserJob: *s.User, Scripted: s.User.Jar == "" && !s.User.SQLClient && !s.User.NamedInArgs, Needs: map[string]string{
 		"jobmanager.rpc.address": "localhost", "rest.address": "localhost", "taskmanager.host": "localhost",

@@ -91,6 +91,7 @@ const (
 	InPodTemplate             // a field of the pod template
 	InProperties              // a line of the variable FLINK_PROPERTIES
 	InManifest                // a field of a FlinkDeployment
+	InRequest                 // a request to the REST API of the cluster, or of the SQL gateway
 )
 
 // ModeSpec describes a mode.
@@ -122,7 +123,7 @@ var modes = []ModeSpec{
 	{
 		Mode: "standalone", Platform: Standalone, Session: true, MainIn: Client, Target: "remote", Surveyed: true,
 		JobScript: "flink", ClusterScripts: standaloneScripts,
-		Layers: commonLayersAnd(deliveries{
+		Layers: sessionLayersAnd(deliveries{
 			setting.Flag: AsFlag, setting.Set: InSQLClient, setting.Session: ToClusterCommand, setting.ClientFile: InFile, setting.ClusterFile: InFile,
 		}),
 	},
@@ -140,7 +141,7 @@ var modes = []ModeSpec{
 	{
 		Mode: "yarn-session", Platform: YARN, Session: true, MainIn: Client, Target: "yarn-session",
 		JobScript: "flink", ClusterScripts: []string{"yarn-session.sh"},
-		Layers: commonLayersAnd(deliveries{
+		Layers: sessionLayersAnd(deliveries{
 			setting.Flag: AsFlag, setting.Set: InSQLClient, setting.Session: ToClusterCommand, setting.Deploy: ToClusterCommand,
 			setting.ClientFile: InFile, setting.ClusterFile: InFile,
 		}),
@@ -163,7 +164,7 @@ var modes = []ModeSpec{
 	{
 		Mode: "kubernetes-session", Platform: Kubernetes, Session: true, MainIn: Client, Target: "kubernetes-session",
 		JobScript: "flink", ClusterScripts: []string{"kubernetes-session.sh"},
-		Layers: commonLayersAnd(deliveries{
+		Layers: sessionLayersAnd(deliveries{
 			setting.Flag: AsFlag, setting.Set: InSQLClient, setting.Session: ToClusterCommand, setting.Deploy: ToClusterCommand,
 			setting.PodTemplate: InPodTemplate, setting.ClientFile: InFile, setting.ClusterFile: InFile,
 		}),
@@ -172,6 +173,14 @@ var modes = []ModeSpec{
 }
 
 type deliveries = map[setting.Layer]Delivery
+
+// sessionLayersAnd adds the layers of the submitters that need a running cluster.
+func sessionLayersAnd(layers deliveries) deliveries {
+	for _, layer := range slices.Concat(REST.Own, Gateway.Own) {
+		layers[layer] = InRequest
+	}
+	return commonLayersAnd(layers)
+}
 
 func commonLayersAnd(layers deliveries) deliveries {
 	maps.Copy(layers, deliveries{

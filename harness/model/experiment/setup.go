@@ -109,7 +109,7 @@ func (s Setup) Lacks() string {
 		} else if way == Absent {
 			return fmt.Sprintf("%s has no layer %s", s.Mode, layer)
 		}
-		onCommandLine = onCommandLine || way == ToJobCommand || way == AsFlag || way == InSQLClient
+		onCommandLine = onCommandLine || way == ToJobCommand || way == AsFlag || way == InSQLClient || way == InRequest
 	}
 	switch {
 	case s.Deployment.IsUsed() && spec.Platform.Scheduled && !spec.Platform.HasPods:
@@ -120,6 +120,8 @@ func (s Setup) Lacks() string {
 		return fmt.Sprintf("a %s environment is tried in mode standalone only", s.Environment)
 	case s.Environment != "" && onCommandLine:
 		return fmt.Sprintf("Flink refuses a %s environment under bin/flink, so the job is run by java, with no command line", s.Environment)
+	case s.Submitter().InJobManager && (len(s.Args)+len(s.ProgramArgs) > 0 || s.Action != ""):
+		return s.Submitter().Title + " has no command line"
 	case s.Action != "" && !spec.HasClient():
 		return fmt.Sprintf("%s does not go through bin/flink", s.Mode)
 	}

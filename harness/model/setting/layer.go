@@ -31,6 +31,11 @@ const (
 	Manifest         Layer = "manifest"
 	ManifestConfig   Layer = "manifest-config"
 	OperatorDefaults Layer = "operator-defaults"
+
+	Request        Layer = "request"
+	RequestConfig  Layer = "request-config"
+	GatewaySession Layer = "gateway-session"
+	Statement      Layer = "statement"
 )
 
 // With is a table's WITH option or OPTIONS hint that competes with a Flink option.
@@ -53,16 +58,16 @@ const (
 
 // Layers lists what a scenario can fill, in the order in which reports show them.
 var Layers = []Layer{
-	CLI, Flag, Session, Code, Setter, Operator, Table, Set, Hint, Deploy, Manifest, PodTemplate,
+	CLI, Flag, Request, RequestConfig, GatewaySession, Session, Code, Setter, Operator, Table, Set, Statement, Hint, Deploy, Manifest, PodTemplate,
 	ManifestConfig, OperatorDefaults, Properties, Env, File, ClientFile, ClusterFile,
 }
 
 // Priority is the published report's label for the layer, P0 to P4. It says nothing of who wins.
 func (l Layer) Priority() string {
 	switch l {
-	case CLI, Flag, Session:
+	case CLI, Flag, Session, Request, RequestConfig, GatewaySession:
 		return "P0"
-	case Code, Setter, Operator, Table, Set, Hint, With:
+	case Code, Setter, Operator, Table, Set, Statement, Hint, With:
 		return "P1"
 	case Deploy, Manifest, PodTemplate:
 		return "P2"
@@ -85,7 +90,7 @@ var rows = append(slices.Insert(slices.Clone(Layers), slices.Index(Layers, Hint)
 // IsJobCode reports whether the layer is the job's own code or SQL.
 func (l Layer) IsJobCode() bool { return l.Priority() == "P1" }
 
-// IsCommandLine reports whether the layer is the command line of the job or of its cluster.
+// IsCommandLine reports whether the layer is the command line of the job or of its cluster, or a request in its place.
 func (l Layer) IsCommandLine() bool { return l.Priority() == "P0" }
 
 // IsFile reports whether the layer is a configuration file.

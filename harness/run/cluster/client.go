@@ -26,47 +26,63 @@ const (
 	InImage = experiment.InImage
 )
 
-// AddClient submits the job through bin/flink, or through the SQL client for the layer set.
+// AddClient hands the job to the setup's submitter.
 // The target is empty where the client is to find the cluster by itself. Aim goes with the target.
 func (r *Recipe) AddClient(action, target string, aim ...string) {
-	setup := r.Setup
+	submitter := r.Setup.Submitter()
 	switch {
-	case setup.Platform.NoTarget || target == "":
+	case r.Setup.Platform.NoTarget || target == "":
 		aim = nil
-	case r.job.SQLClient:
+	case submitter.RunsSQL:
 		aim = append([]string{"-Dexecution.target=" + target}, aim...)
 	default:
 		aim = append([]string{"-t", target}, aim...)
 	}
 	args := slices.Concat(aim, r.JobArgs())
-	var client Step
-	if r.job.SQLClient {
+	var step Step
+	switch submitter {
+	case experiment.REST:
+		step = r.requestStep()
+	case experiment.Gateway:
+		step = r.gatewayStep(args)
+	case experiment.SQLClient:
 		if r.job.Scripted {
+			r.addFile(sqlScript, strings.Join(r.statements(), ";\n")+";\n")
 			args = append(args, "-f", sqlScript)
 		}
-		client = r.Step(experiment.Client, "sql-client.sh", append(args, setup.Args...)...)
-		if r.Kit.FetchedGateway() {
-			client.Env = append(client.Env, "FLINK_OPT_DIR="+ownOptDir)
-		}
-	} else {
-		for _, value := range setup.Delivered(experiment.AsFlag) {
-			flag, _ := cmdline.FlagFor(value.Key)
-			args = append(args, flag, value.Text)
-		}
-		var program []string
-		if !r.job.NamedInArgs {
-			program = []string{OwnJar}
-		}
-		if class, jobArgs := r.TestJob(); class != "" {
-			// The class goes first: Flink takes all that follows an option it does not know for the jar and its arguments.
-			args, program = append([]string{"-c", class}, args...), []string{kit.JobJar, jobArgs}
-		}
-		if len(program) > 0 && setup.Mode.Spec().MainRunsInImage() {
-			program[0] = InImage + program[0]
-		}
-		client = r.Step(experiment.Client, "flink", slices.Concat([]string{cmp.Or(setup.Action, action)}, args, setup.Args, program, setup.ProgramArgs)...)
+		step = r.sqlStep("sql-client.sh", args)
+	default:
+		step = r.flinkStep(action, args)
 	}
-	r.Job.Steps = append(r.Job.Steps, client)
+	r.Job.Steps = append(r.Job.Steps, step)
+}
+
+func (r *Recipe) sqlStep(script string, args []string) Step {
+	step := r.Step(experiment.Client, script, append(args, r.Setup.Args...)...)
+	if r.Kit.FetchedGateway() {
+		step.Env = append(step.Env, "FLINK_OPT_DIR="+ownOptDir)
+	}
+	return step
+}
+
+func (r *Recipe) flinkStep(action string, args []string) Step {
+	setup := r.Setup
+	for _, value := range setup.Delivered(experiment.AsFlag) {
+		flag, _ := cmdline.FlagFor(value.Key)
+		args = append(args, flag, value.Text)
+	}
+	var program []string
+	if !r.job.NamedInArgs {
+		program = []string{OwnJar}
+	}
+	if class, jobArgs := r.TestJob(); class != "" {
+		// The class goes first: Flink takes all that follows an option it does not know for the jar and its arguments.
+		args, program = append([]string{"-c", class}, args...), []string{kit.JobJar, jobArgs}
+	}
+	if len(program) > 0 && setup.Mode.Spec().MainRunsInImage() {
+		program[0] = InImage + program[0]
+	}
+	return r.Step(experiment.Client, "flink", slices.Concat([]string{cmp.Or(setup.Action, action)}, args, setup.Args, program, setup.ProgramArgs)...)
 }
 
 // AddPlainJava runs the job's main method as an IDE does. Under bin/flink, Flink refuses a remote or a local environment.
@@ -95,29 +111,28 @@ func (r *Recipe) TestJob() (class, arg string) {
 	return jobs.StreamClass, specDir
 }
 
+func (r *Recipe) addFile(name, text string) {
+	r.Job.Files = append(r.Job.Files, sandbox.File{Path: name, Content: []byte(text)})
+}
+
 // addJobFiles writes what the job is to set in code.
 func (r *Recipe) addJobFiles() {
-	setup := r.Setup
-	add := func(name, text string) {
-		r.Job.Files = append(r.Job.Files, sandbox.File{Path: name, Content: []byte(text)})
-	}
 	for _, name := range slices.Sorted(maps.Keys(r.job.Extra)) {
-		add(name, r.job.Extra[name])
+		r.addFile(name, r.job.Extra[name])
 	}
-	hint := ""
-	for _, value := range setup.ToGive(setting.Hint) {
-		hint = value.Text
-	}
-	switch {
-	case !r.job.Scripted:
-	case r.job.SQLClient:
-		add(sqlScript, r.sqlScript(hint))
-	default:
-		add(specDir+"/"+jobs.SpecFile, r.spec(hint))
+	if r.job.Scripted && !r.Setup.Submitter().RunsSQL {
+		r.addFile(specDir+"/"+jobs.SpecFile, r.spec())
 	}
 }
 
-func (r *Recipe) spec(hint string) string {
+func (r *Recipe) hint() (text string) {
+	for _, value := range r.Setup.ToGive(setting.Hint) {
+		text = value.Text
+	}
+	return text
+}
+
+func (r *Recipe) spec() string {
 	var spec jobs.Spec
 	if !r.named[jobNameKey] {
 		spec.Set("name", jobs.Name)
@@ -126,7 +141,7 @@ func (r *Recipe) spec(hint string) string {
 		spec.Set(string(value.Layer)+"/"+value.Key, value.Text)
 	}
 	if r.Setup.TestJob == experiment.SQLJob {
-		spec.SetSQL(hint)
+		spec.SetSQL(r.hint())
 	}
 	if r.Setup.Exercise != "" {
 		spec.SetExercise(string(r.Setup.Exercise))
@@ -147,12 +162,11 @@ func (r *Recipe) spec(hint string) string {
 	return spec.String()
 }
 
-func (r *Recipe) sqlScript(hint string) string {
-	var statements []string
+// statements are the test job in SQL.
+func (r *Recipe) statements() (statements []string) {
 	for _, value := range r.Setup.Delivered(experiment.InSQLClient) {
 		statements = append(statements, "SET "+sqlfile.Quote(value.Key)+" = "+sqlfile.Quote(value.Text))
 	}
 	plan := sqlfile.Quote(jobDir + "/" + evidence.Plan)
-	statements = slices.Concat(statements, jobs.Tables, []string{"COMPILE PLAN " + plan + " FOR " + jobs.Insert(hint), "EXECUTE PLAN " + plan})
-	return strings.Join(statements, ";\n") + ";\n"
+	return slices.Concat(statements, jobs.Tables, []string{"COMPILE PLAN " + plan + " FOR " + jobs.Insert(r.hint()), "EXECUTE PLAN " + plan})
 }

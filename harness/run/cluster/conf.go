@@ -55,7 +55,7 @@ func (r *Recipe) addStockAndHarness() {
 func (r *Recipe) addConfs() error {
 	steps := slices.Concat(r.Cluster.Steps, r.Job.Steps)
 	// A client in a container has that container's files.
-	if r.Setup.Deployment.Tool == "" && slices.ContainsFunc(steps, func(step Step) bool { return step.Role == experiment.Client }) {
+	if r.Setup.Deployment.Tool == "" && slices.ContainsFunc(steps, func(step Step) bool { return step.Role == experiment.Client && !step.IsHarness }) {
 		if err := r.addConf(setting.ClientFile, &r.Job, clientConf); err != nil {
 			return err
 		}

@@ -48,7 +48,7 @@ func (r *Recipe) Links() []string {
 		}
 		commands = append(commands, fmt.Sprintf("mkdir -p %s && cp %s %[1]s/", ownUserLib, jar))
 	}
-	if r.job.SQLClient && r.Kit.FetchedGateway() {
+	if r.Setup.Submitter().RunsSQL && r.Kit.FetchedGateway() {
 		link(ownOptDir, kit.FlinkHome+"/opt/*", kit.GatewayDir+"/*.jar")
 	}
 	return commands

@@ -72,10 +72,12 @@ func (h *host) begin(ctx context.Context, stage Stage) ([]Step, error) {
 	}
 	var steps []Step
 	for _, step := range stage.Steps {
-		step = h.platform.Complete(step)
+		if !step.IsHarness {
+			step = h.platform.Complete(step)
+		}
 		step.Args = slices.Clone(step.Args)
 		for i, arg := range step.Args {
-			step.Args[i] = strings.ReplaceAll(arg, SessionID, h.platform.SessionID())
+			step.Args[i] = strings.NewReplacer(SessionID, h.platform.SessionID(), RESTPort, strconv.Itoa(h.restPort)).Replace(arg)
 		}
 		step.Env = append([]string{"JAVA_HOME=" + JavaHome}, step.Env...)
 		steps = append(steps, step)

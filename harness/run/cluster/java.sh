@@ -45,7 +45,7 @@ for ((i = 0; i < ${#args[@]}; i++)); do
     -Xshare:on) archives=() ;; # With this, an archive that does not fit would end the JVM.
     -Xmx*[0-9]) heap=${args[i]#-Xmx} ;;
     org.apache.flink.*.BashJavaUtils) role=launcher ;;
-    org.apache.flink.*.CliFrontend | org.apache.flink.*.SqlClient | flinklab.job.*) role=client folder=/work/job ;;
+    org.apache.flink.*.CliFrontend | org.apache.flink.*.SqlClient | org.apache.flink.*.SqlGateway | flinklab.job.*) role=client folder=/work/job ;;
     org.apache.flink.*SessionCli) role=session ;;
     org.apache.flink.*.HistoryServer) role=historyserver ;;
     org.apache.flink.*Entry[pP]oint) role=jobmanager ;;

@@ -81,6 +81,8 @@ type Step struct {
 	Dir  string
 	// Objects are those that the platform is to create, as JSON, in place of a script.
 	Objects []string
+	// IsHarness means that it is none of Flink's scripts, so that it needs no configuration and nothing of the platform.
+	IsHarness bool `json:",omitempty"`
 	// In is where the step runs, if not in the sandbox itself. The platform sets it when it completes the step.
 	In sandbox.Executor `json:"-"`
 }

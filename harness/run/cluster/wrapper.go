@@ -110,7 +110,7 @@ func (r *Recipe) archives(inImage bool) map[experiment.Role]string {
 	spec := r.Setup.Mode.Spec()
 	found := map[experiment.Role]string{"launcher": r.Kit.LauncherArchive(kit.Use{InImage: inImage})}
 	for _, role := range []experiment.Role{experiment.Client, experiment.Session, experiment.JobManager, experiment.TaskManager} {
-		found[role] = r.Kit.Archive(kit.Use{Platform: spec.Platform.Name, SQL: r.Setup.TestJob == experiment.SQLJob && role == spec.MainIn, InImage: inImage})
+		found[role] = r.Kit.Archive(kit.Use{Platform: spec.Platform.Name, SQL: r.Setup.TestJob == experiment.SQLJob && role == r.Setup.MainIn(), InImage: inImage})
 	}
 	maps.DeleteFunc(found, func(_ experiment.Role, file string) bool { return file == "" })
 	return found

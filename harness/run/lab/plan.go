@@ -61,7 +61,7 @@ func casesOf(k *kit.Kit, cases []experiment.Case) []experiment.Case {
 func (l *Lab) skipWithoutSQLClient(ctx context.Context, k *kit.Kit, cases []experiment.Case) error {
 	has := sync.OnceValues(func() (bool, error) { return l.workshop.HasSQLClient(ctx, k) })
 	for i, c := range cases {
-		if c.Skip != "" || !c.Setup.Job().SQLClient {
+		if c.Skip != "" || !c.Setup.Submitter().RunsSQL {
 			continue
 		}
 		if found, err := has(); err != nil {

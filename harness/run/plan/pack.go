@@ -51,7 +51,7 @@ func footprintOf(c experiment.Case, catalogue *setting.Catalogue) footprint {
 			}
 		}
 	}
-	f.frame = experiment.Digest([]any{c.Flink, setup.Mode, setup.Platform, setup.Job().SQLClient})
+	f.frame = experiment.Digest([]any{c.Flink, setup.Mode, setup.Platform, setup.Submitter().Title})
 	if alone {
 		f.frame = c.Flink + setup.Fingerprint()
 	}

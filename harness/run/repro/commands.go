@@ -41,8 +41,9 @@ var (
 	ownPaths = strings.NewReplacer(
 		"\njar="+kit.JobJar+"\n", "\njar="+relativePaths.Replace(kit.JobJar)+"\n",
 		"PLAN "+sqlfile.Quote(cluster.StageDirs[1]+"/"+evidence.Plan), "PLAN "+sqlfile.Quote(outDir+"/"+evidence.Plan),
+		`"programArgsList":["`+cluster.StageDirs[1], `"programArgsList":["`+outDir,
 	)
-	placeholders = map[string]string{cluster.SessionID: `"$(application)"`, javaHome: `"$JAVA_HOME"`}
+	placeholders = map[string]string{cluster.SessionID: `"$(application)"`, javaHome: `"$JAVA_HOME"`, cluster.RESTPort: `"$(address | sed 's/.*://')"`}
 )
 
 func replacer(spell func(place) string) *strings.Replacer {

@@ -50,3 +50,14 @@ layers:
 expect:
   web.history: file
   resourcemanager.rpc.port: file
+---
+name: parallelism-of-a-request
+about: A jar that is run through REST is to get the cluster's parallelism.default, as it gets the rest of that file.
+mode: standalone
+known: {flink: ">=1.18", bug: parallelism-of-a-request, winner: default}  # the handler always writes the request's, which is 1 if it has none
+layers:
+  request-config: {pipeline.name: from-request}
+  cluster-file: {parallelism.default: 2, pipeline.max-parallelism: 64}
+expect:
+  parallelism.default: cluster-file
+  pipeline.max-parallelism: cluster-file

@@ -1,0 +1,94 @@
+package experiment
+
+import (
+	"slices"
+
+	"flinklab/harness/model/setting"
+)
+
+// Submitter is a way to hand a job to a cluster. Its row holds all that other code may know of it.
+type Submitter struct {
+	Title string
+	// RunsSQL means that it takes statements and no jar, and needs the jar of the SQL gateway.
+	RunsSQL bool
+	// InJobManager means that no client of Flink's runs, and the JobManager calls the job's main method.
+	InJobManager bool
+	// Own are the layers that choose it, and Lacks those that it cannot deliver.
+	Own, Lacks []setting.Layer
+}
+
+var layersOfJar = []setting.Layer{setting.Flag, setting.Code, setting.Setter, setting.Operator, setting.Table}
+
+// The submitters. JobScript is the mode's own script, which is mostly bin/flink.
+var (
+	JobScript = &Submitter{Title: "Flink's script"}
+	SQLClient = &Submitter{Title: "the SQL client", RunsSQL: true, Own: []setting.Layer{setting.Set}, Lacks: layersOfJar}
+	REST      = &Submitter{
+		Title: "a REST request", InJobManager: true, Own: []setting.Layer{setting.Request, setting.RequestConfig},
+		Lacks: []setting.Layer{setting.CLI, setting.Flag, setting.Set, setting.ClientFile, setting.GatewaySession, setting.Statement},
+	}
+	Gateway = &Submitter{Title: "the SQL gateway", RunsSQL: true, Own: []setting.Layer{setting.GatewaySession, setting.Statement}, Lacks: layersOfJar}
+)
+
+// SubmitterFor is the submitter that some layers need, and the layer that chooses it.
+func SubmitterFor(layers []setting.Layer) (*Submitter, setting.Layer) {
+	for _, submitter := range []*Submitter{REST, Gateway, SQLClient} {
+		if at := slices.IndexFunc(layers, submitter.Owns); at >= 0 {
+			return submitter, layers[at]
+		}
+	}
+	return JobScript, ""
+}
+
+// Owns reports whether the layer chooses the submitter.
+func (s *Submitter) Owns(layer setting.Layer) bool { return slices.Contains(s.Own, layer) }
+
+// Submitter is what hands the setup's job to its cluster.
+func (s Setup) Submitter() *Submitter {
+	switch {
+	case s.User == nil:
+		submitter, _ := SubmitterFor(s.Layers())
+		return submitter
+	case s.User.Request != nil:
+		return REST
+	case s.User.Gateway:
+		return Gateway
+	case s.User.SQLClient:
+		return SQLClient
+	}
+	return JobScript
+}
+
+// MainIn is the process that runs the job's main method.
+func (s Setup) MainIn() Role {
+	if s.Submitter().InJobManager {
+		return JobManager
+	}
+	return s.Mode.Spec().MainIn
+}
+
+// Request is what a user's request to run a jar holds beside the layer request-config. It may hold any secret, so it is never saved.
+type Request struct {
+	// Members are those of its body, as JSON. Query has its parameters, as in a URL.
+	Members, Query []string `json:"-"`
+}
+
+// ConfigField is the field of a request that holds the layer request-config.
+const ConfigField = "flinkConfiguration"
+
+// RequestKeys gives the key that each field or query parameter of a request stands for.
+var RequestKeys = map[string]string{
+	"parallelism": "parallelism.default", "savepointPath": "execution.savepoint.path",
+	"allowNonRestoredState": "execution.savepoint.ignore-unclaimed-state",
+	"restoreMode":           "execution.savepoint-restore-mode", "claimMode": "execution.state-recovery.claim-mode",
+}
+
+// RequestField is the field that stands for a key. It is empty if there is none.
+func RequestField(key string) string {
+	for field, its := range RequestKeys {
+		if its == key {
+			return field
+		}
+	}
+	return ""
+}
