@@ -5,6 +5,11 @@ import "flinklab/harness/model/given"
 // reasonWords has the words for why a value was not tested, for what is wrong with it, and for what to do.
 var reasonWords = map[given.Code]string{
 	given.PointsOutside:        "points at %s, outside the sandbox",
+	given.FieldHasNoKey:        "this field of the request stands for no option",
+	given.GatewayNotUsed:       "it is for an SQL gateway that the job does not go through",
+	given.FieldPassedOver:      "in Flink %s a request to run a jar has no such %s, and it is dropped in silence",
+	given.FieldRefused:         "in Flink %s a request to run a jar has no such %s, and the request is refused",
+	given.FieldUnreadable:      "Flink cannot read this field's value, and refuses the request",
 	given.PartUntested:         "a part of it %s; the rest was tested",
 	given.FileMissing:          "a file that it names is not at hand, so an empty file stands in; --include gives a copy of the same name",
 	given.JarMissing:           "this jar is not at hand, so an empty file stands in; --include gives a copy of the same name",

@@ -31,6 +31,7 @@ func (f *inputFlags) addInputs(c *cobra.Command) {
 	flags.StringVar(&r.Conf, "conf", "", "your configuration `file`, or its folder; with a FlinkDeployment, the operator's defaults")
 	flags.StringVar(&r.ClusterConf, "cluster-conf", "", "the cluster's `file` or folder, where it differs from the client's")
 	flags.StringArrayVar(&f.scripts, "script", nil, "a shell `script` that submits the job; may be repeated")
+	flags.StringVar(&r.Body, "request", "", "a `file` with the body of the REST request that runs the jar")
 	flags.StringArrayVar(&r.Vars, "var", nil, "`NAME=VALUE` for a Compose file, or for what only a run of the script could tell; may be repeated")
 	flags.IntVar(&r.Command, "command", 0, "the `number` of the submission, in a script or in files with several")
 	flags.StringVar(&r.Session, "session", "", "the `arguments` that start the session, as for yarn-session.sh or jobmanager.sh")

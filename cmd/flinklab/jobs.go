@@ -27,7 +27,7 @@ func (f *inputFlags) addEnv(c *cobra.Command) {
 // names gives the arguments as the paths or the names of jobs, unless the call names its inputs itself.
 func (f *inputFlags) names(c *cobra.Command, args []string) (names []string, areNames bool, err error) {
 	hasInputs := func() bool {
-		return slices.ContainsFunc([]string{"file", "conf", "cluster-conf", "script"}, c.Flags().Changed)
+		return slices.ContainsFunc([]string{"file", "conf", "cluster-conf", "script", "request"}, c.Flags().Changed)
 	}
 	if hasInputs() || len(args) > 0 && (c.ArgsLenAtDash() == 0 || isCommand(args)) {
 		if f.env != "" {

@@ -57,6 +57,9 @@ func (e Explanation) Scenario(name string, unexpected ...string) ([]byte, error)
 	if sub.Setup.Deployment.Tool != "" {
 		return nil, ErrNoScenario
 	}
+	if way := sub.Setup.Submitter(); way == experiment.REST || way == experiment.Gateway {
+		return nil, fmt.Errorf("--save does not go with a job that comes through %s", way.Title)
+	}
 	d, err := sub.draft(name)
 	if err != nil {
 		return nil, err

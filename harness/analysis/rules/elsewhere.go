@@ -48,7 +48,7 @@ func (f *Facts) otherPlaces(input given.Input, kind string) (remedies []Remedy) 
 		elsewhere = append(elsewhere, intoPlaceOf(winner, input))
 	}
 	elsewhere = append(elsewhere, f.intoFiles(input)...)
-	if input.Layer != setting.CLI && input.Layer != setting.Flag {
+	if input.Layer != setting.CLI && input.Layer != setting.Flag && !f.Setup.Submitter().InJobManager {
 		give := patch.Edit{Op: patch.Add, Words: []string{"-D" + input.Key + "=" + input.Text}}
 		respelt = append(respelt, move(input, "move this to the job's command line, as "+asOption(input, "-D"), give))
 	}

@@ -19,7 +19,7 @@ var topics = [][]Rule{
 	{noFileSystem, outOfReach, noSuchCommand},
 	// What became of it. First comes what is known without a run, then what counted, then what may yet count, then why it lost.
 	{
-		cutShort, unknownField, clientIgnores, ignoredLine, ignoredFile, unknownOption, notPassedOn, afterJar, afterLastJob, missedSession, unused, notTested,
+		cutShort, requestField, unknownField, clientIgnores, ignoredLine, ignoredFile, unknownOption, notPassedOn, afterJar, afterLastJob, missedSession, unused, notTested,
 		noSuchTarget, repeatedKey, entrypoint,
 		changedByOther, idle, hinted, sizingFlags, partlyRead,
 		unread, notExercised, replicas, adjusted,

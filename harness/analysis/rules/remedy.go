@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"flinklab/harness/input/patch"
+	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 )
@@ -50,6 +51,8 @@ func written(input given.Input) string {
 		return "this parameter"
 	case isInCode(input):
 		return "this call"
+	case experiment.REST.Owns(input.Layer):
+		return "this field"
 	case input.Layer == setting.Env && input.Spelling != "":
 		return "the variable " + input.Spelling
 	}

@@ -9,6 +9,7 @@ import (
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/patch"
 	"flinklab/harness/judge/witness"
+	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 )
@@ -20,6 +21,12 @@ var overwritten = Rule{
 	onValue: func(v value) *Finding {
 		if !v.hasLost() || v.setting.Winner != setting.Default && v.setting.Winner != setting.None {
 			return nil
+		}
+		for _, key := range v.subject.Keys {
+			if field := experiment.RequestField(key); field != "" && v.Setup.Submitter().InJobManager && v.input.Layer != setting.Request && len(v.trace.Puts(v.subject.Keys...)) > 0 {
+				message := "for a jar that is run through REST, the JobManager writes the request's " + field + " over this key, even if the request has none; " + v.instead()
+				return problem(v.input, Overridden, message, v.setting.Evidence...).fixedBy(described(fmt.Sprintf("give the request the field %s, with %s", field, v.input.Text)))
+			}
 		}
 		puts := only(v.trace.Puts(v.subject.Keys...), func(e witness.Event) bool {
 			isSameOption := e.Key == v.input.Key || slices.Contains(v.Flink.Catalogue.Successors(v.input.Key), e.Key) // and no rival, which Flink may only have derived

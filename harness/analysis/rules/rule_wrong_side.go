@@ -23,6 +23,8 @@ var wrongSide = Rule{
 		clientLookedInVain := !slices.ContainsFunc(v.reads, inClient) && slices.ContainsFunc(v.lookups, inClient)
 		var why string
 		switch {
+		case layer == setting.RequestConfig && !isUsersChoice && !winner.IsJobCode() && len(v.lookups) > 0 && (len(v.reads) == 0 || v.subject.IsBeyondCode(v.Setup.Mode.Spec())):
+			why = fmt.Sprintf("it came with the request, and %s took the key from the cluster's own configuration", roles(v.lookups...))
 		case v.cameWithJob() && len(elsewhere) > 0:
 			why = fmt.Sprintf("it was given to %s, and %s never got the value", roles(set), roles(elsewhere...))
 		case layer == setting.ClientFile && !v.clientDecides():

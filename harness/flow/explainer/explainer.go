@@ -221,6 +221,7 @@ func (e *Explainer) prepare(ctx context.Context, l *lab.Lab, wanted rules.Fact) 
 	defer func() { _ = classes.Close() }() // The sandbox ends with this process at the latest.
 	job, inputs, err := e.submission.Case(intake.Flink{
 		Label: k.Flink.Label, Release: k.Release, Catalogue: k.Catalogue, Stock: k.Stock, Classes: classes,
+		HasGateway: e.submission.UsesGateway() && (wanted != rules.Run || l.RequireSQLClient(ctx, k) == nil),
 		HasPyFlink: k.HasPyFlink(), TryPython: func(python experiment.Python) error { return l.TryPython(ctx, python) },
 	})
 	if _, unanswered := errors.AsType[ask.Error](err); err != nil && !unanswered {

@@ -22,11 +22,14 @@ const (
 	StartCluster      Program = "start-cluster.sh"
 	JobManager        Program = "jobmanager.sh"
 	TaskManager       Program = "taskmanager.sh"
+	SQLGateway        Program = "sql-gateway.sh"
+	// Request is a call of curl that runs a jar.
+	Request Program = "curl"
 )
 
 var grammars = map[Program]grammar{
 	Flink: flinkOptions, YARNSession: yarnSessionOptions, SQLClient: sqlClientOptions, StandaloneJob: standaloneJobOptions,
-	KubernetesSession: {dynamicProperty}, StartCluster: {dynamicProperty}, JobManager: jobManagerOptions, TaskManager: taskManagerOptions,
+	SQLGateway: {dynamicProperty}, KubernetesSession: {dynamicProperty}, StartCluster: {dynamicProperty}, JobManager: jobManagerOptions, TaskManager: taskManagerOptions,
 }
 
 // otherNames are those under which vendors install the programs.
@@ -82,7 +85,7 @@ var (
 	daemonActions = []string{"start", "start-foreground"}
 	actions       = map[Program][]string{
 		Flink: {"run", "run-application"}, SQLClient: {"embedded", "gateway"},
-		StandaloneJob: daemonActions, JobManager: daemonActions, TaskManager: daemonActions,
+		StandaloneJob: daemonActions, JobManager: daemonActions, TaskManager: daemonActions, SQLGateway: daemonActions,
 	}
 )
 

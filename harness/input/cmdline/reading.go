@@ -66,6 +66,12 @@ func findOffsets(values []Value, args []string) {
 	}
 }
 
+// RequestReading is what the classes of a release say of a request to run a jar.
+type RequestReading struct {
+	Fields, Parameters []string // all that it knows
+	Refused            bool
+}
+
 // Question is about a command line.
 type Question struct {
 	Program Program  `json:"program"`

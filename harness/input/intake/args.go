@@ -106,6 +106,9 @@ func (b *builder) addJobCommand() error {
 }
 
 func (b *builder) addJobArguments() error {
+	if b.job.isRequest() {
+		return b.addRequest()
+	}
 	l := b.admitLine(b.job, "")
 	b.addPython(l)
 	rest := len(l.args)
@@ -115,6 +118,8 @@ func (b *builder) addJobArguments() error {
 	switch l.Program {
 	case cmdline.SQLClient:
 		return b.addSQLClient(l)
+	case cmdline.SQLGateway:
+		b.aimGateway()
 	case cmdline.StandaloneJob:
 		b.aimStandaloneJob(l)
 	default:
@@ -141,6 +146,18 @@ func (b *builder) programArgument(w word, text string) string {
 	remark := given.Remark{Effect: given.SetAside, Reason: given.UnknownArgument.Of(w.unknown), Advice: w.supply(), StandIn: w.withPlaceholders(text)}
 	b.list(given.Value{Text: text, Span: w.span}, remark)
 	return remark.StandIn
+}
+
+// aimGateway lets bin/flink stand in where the gateway cannot run the job. Both build it from their own file and -D.
+func (b *builder) aimGateway() {
+	switch {
+	case !b.flink.HasGateway:
+		b.assume(given.GatewayJarMissing)
+	case !b.runsTestJob() || len(b.request.Code) > 0 || !b.Mode.Spec().Session:
+		b.assume(given.GatewayStandIn)
+	default:
+		b.setup.User.Gateway = true
+	}
 }
 
 // aimStandaloneJob leaves --jars to Flink, unless another jar takes their place. That one goes into usrlib.

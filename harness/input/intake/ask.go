@@ -17,12 +17,16 @@ import (
 type Classes interface {
 	Folder(conffile.Files) (conffile.Folder, error)
 	Command(cmdline.Question, conffile.Files) (cmdline.Reading, error)
+	Request(body string) (cmdline.RequestReading, error)
 	SQL(sqlfile.Lines) ([]sqlfile.Statement, error)
 	FileSystems(furtherJars []string) (schemes []string, isWhole bool, err error)
 }
 
 // UsesSQLClient reports whether the SQL client submits the job.
 func (s *Submission) UsesSQLClient() bool { return s.job.Program == cmdline.SQLClient }
+
+// UsesGateway reports whether the SQL gateway is what would submit the job.
+func (s *Submission) UsesGateway() bool { return s.job.Program == cmdline.SQLGateway }
 
 // PlatformModes has a mode for each platform whose libraries Flink's classes need to read the submission.
 func (s *Submission) PlatformModes() (modes []experiment.Mode) {
@@ -98,6 +102,12 @@ func (s *Submission) askCluster() error {
 }
 
 func (s *Submission) askCommand(c *command, sessionFile bool) error {
+	if c.isRequest() || c.Program == cmdline.SQLGateway { // Neither has options that differ between releases.
+		if c.Target = c.valueOf(cmdline.KeyTarget); c.Target == "" && len(s.cluster) > 0 && (c.isRequest() || sessionFile) {
+			c.Target = s.cluster[0].platform().SessionMode().Target
+		}
+		return nil
+	}
 	question := cmdline.Question{Program: c.Program, Args: texts(c.words), From: c.FirstOption(), SessionFile: sessionFile}
 	for i, w := range c.words {
 		if w.unknown != "" {
@@ -128,7 +138,7 @@ func (s *Submission) leaveOutForeignOptions() error {
 			words = slices.Delete(words, option.First, option.Last+1)
 		}
 	}
-	if len(s.foreignOptions) == 0 {
+	if len(words) == len(s.job.words) {
 		return nil
 	}
 	s.assume(given.HasForeignLibraries)

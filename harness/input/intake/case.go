@@ -20,6 +20,8 @@ type Flink struct {
 	Classes   Classes
 	// HasPyFlink means that the distribution brings its own, which Flink prefers to the interpreter's.
 	HasPyFlink bool
+	// HasGateway means that the SQL gateway can run.
+	HasGateway bool
 	// TryPython says why an interpreter does not work in a sandbox.
 	TryPython func(experiment.Python) error
 }
@@ -73,6 +75,8 @@ func (b *builder) addTestJob() {
 		b.setup.TestJob, standIn = experiment.SQLJob, given.SQLJobStandsIn
 	}
 	switch {
+	case b.UsesGateway() && len(b.request.Code) == 0:
+		b.setup.TestJob, b.listed.JobNotRun = experiment.SQLJob, given.NoStatements.Of()
 	case b.jarIsMistaken(): // Flink refuses the command, so no job runs.
 	case !b.whyNoPython.IsZero():
 		b.listed.JobNotRun = b.whyNoPython
@@ -88,12 +92,7 @@ func (b *builder) addTestJob() {
 func (b *builder) addCode() {
 	for _, assignment := range b.request.Code {
 		key, text, _ := strings.Cut(assignment, "=")
-		listed := len(b.setup.Values)
-		text, keep := b.admit(given.Value{Layer: setting.Code, Key: key, Text: text, Span: given.Named(given.CodeFlag)})
-		// The test job has yet to set it, so it is not inline.
-		if b.setup.Values = b.setup.Values[:listed]; keep {
-			b.setup.Values = append(b.setup.Values, experiment.Value{Layer: setting.Code, Key: key, Text: text, Origin: given.CodeFlag})
-		}
+		b.deliver(given.Value{Layer: setting.Code, Key: key, Text: text, Span: given.Named(given.CodeFlag)}, word{})
 	}
 }
 

@@ -49,7 +49,7 @@ type command struct {
 }
 
 func (c command) submitsJob() bool {
-	return c.Program == cmdline.Flink || c.Program == cmdline.SQLClient || c.Program == cmdline.StandaloneJob
+	return slices.Contains([]cmdline.Program{cmdline.Flink, cmdline.SQLClient, cmdline.StandaloneJob, cmdline.Request, cmdline.SQLGateway}, c.Program)
 }
 
 // valueOf is the last value that the command gives for a key, if any.
@@ -99,7 +99,7 @@ func (s *Submission) readCommands() (err error) {
 			s.cluster, s.job = []command{s.job}, s.assumedJob()
 		}
 		return err
-	case request.Conf == "" && request.ClusterConf == "":
+	case request.Conf == "" && request.ClusterConf == "" && request.Body == "":
 		return errNoInput
 	}
 	s.job = s.assumedJob()
@@ -107,6 +107,9 @@ func (s *Submission) readCommands() (err error) {
 }
 
 func (s *Submission) assumedJob() command {
+	if s.request.Body != "" {
+		return s.typedRequest()
+	}
 	s.assume(given.NoJobCommand)
 	return command{Command: cmdline.Command{Program: cmdline.Flink, Jar: cmdline.Value{Arg: -1}}, assumed: true}
 }
@@ -126,6 +129,12 @@ func (s *Submission) typedCommand(args []string) (command, error) {
 
 // skim takes a first look at the command. Flink's own reading replaces it later.
 func (c *command) skim() (err error) {
+	if c.isRequest() {
+		if c.Jar = (cmdline.Value{Text: c.words[script.RequestJar].text, Arg: script.RequestJar}); c.Jar.Text == "" {
+			c.Jar.Arg = -1
+		}
+		return nil
+	}
 	c.Command, err = cmdline.Skim(c.Program, texts(c.words))
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.span, err)

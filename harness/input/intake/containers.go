@@ -210,6 +210,9 @@ func (s *Submission) takeScriptsContainers(found script.Script, job *script.Comm
 	}
 	d := s.deployment
 	jobManager := d.processes[experiment.JobManager]
+	if s.job.isRequest() { // It needs no container.
+		return nil
+	}
 	client := workload.Container{Name: yourMachine, Span: s.job.span, Image: jobManager.Image}
 	if call != nil {
 		at := slices.IndexFunc(containers, func(c workload.Container) bool { return slices.Contains(c.Hosts, call.Image.Text()) })

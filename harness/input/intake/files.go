@@ -153,7 +153,7 @@ func usualName(path string) string {
 func (b *builder) addFiles() error {
 	sides := []setting.Layer{setting.ClientFile, setting.ClusterFile}
 	switch {
-	case !b.Mode.Spec().HasClient():
+	case !b.Mode.Spec().HasClient() || b.job.isRequest():
 		sides = sides[1:]
 	case !b.Mode.Spec().Session && !b.leftover:
 		sides = sides[:1]

@@ -21,6 +21,7 @@ type Request struct {
 	Files       []string // Compose files or manifests
 	Stdin       []byte   // for the file "-"
 	Script      string
+	Body        string   // the file with the body of a request that runs the jar
 	Vars        []string // NAME=VALUE, for the script
 	Command     int      // which of the script's submissions, from 1
 	Conf        string
@@ -63,6 +64,7 @@ type Submission struct {
 	choices []Choice
 	classes Classes
 	job     command
+	fields  []field   // of the request that submits it
 	cluster []command // that start the session
 	unused  []command // that start a cluster which the job does not go to
 	// leftover means that the cluster commands stand for a session that has ended.
@@ -96,7 +98,7 @@ type Submission struct {
 // Read reads a request, and refuses what can be refused without a Flink. Every error is the user's to fix.
 func Read(request Request) (*Submission, error) {
 	s := newSubmission(request)
-	if err := run(s.readCommands, s.findFlink, s.readPython, s.readConf, s.readSQL, s.readIncludes, s.checkEarly); err != nil {
+	if err := run(s.readCommands, s.readRequest, s.findFlink, s.readPython, s.readConf, s.readSQL, s.readIncludes, s.checkEarly); err != nil {
 		return nil, err
 	}
 	return s, nil

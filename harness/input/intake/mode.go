@@ -97,7 +97,9 @@ func (s *Submission) takeTarget(target string, span given.Span) error {
 		named, known, target, span = ofProgram[0], true, "", s.job.span
 	}
 	switch {
-	case target == "local" || s.job.Action == "gateway":
+	case s.job.Action == "gateway":
+		return fmt.Errorf("%s: the SQL client's mode gateway is not run, so its statements are not tested; give sql-gateway.sh and its -D after --, or leave out gateway", s.job.span)
+	case target == "local":
 		return fmt.Errorf("%s: this command submits to no cluster; explain runs the modes %s", cmp.Or(span, s.job.span), modeNames(experiment.Modes))
 	case known && asked != named && s.deployment != nil:
 		return fmt.Errorf("%s: this submits to %s, and not to the cluster that the containers start", span, named)

@@ -43,6 +43,7 @@ func (d *deployment) roles() []experiment.Role {
 var rolesOfPrograms = map[cmdline.Program]experiment.Role{
 	cmdline.JobManager: experiment.JobManager, cmdline.StandaloneJob: experiment.JobManager, cmdline.StartCluster: experiment.JobManager,
 	cmdline.TaskManager: experiment.TaskManager, cmdline.Flink: experiment.Client, cmdline.SQLClient: experiment.Client,
+	cmdline.Request: experiment.Client, cmdline.SQLGateway: experiment.Client,
 }
 
 const foreground = "start-foreground"
@@ -169,7 +170,7 @@ func (p *process) guessByName(words []workload.Text) []command {
 	return []command{{Command: cmdline.Command{Program: cmdline.ImageCommands[strings.ToLower(name[1])+"manager"]}, words: []word{{text: foreground, span: p.Span}}}}
 }
 
-// submitsNothing is true of an SQL client that only waits for someone to type.
+// submitsNothing is true of a gateway, and of an SQL client that only waits for someone to type.
 func (p *process) submitsNothing() bool {
-	return p.call.Program == cmdline.SQLClient && len(p.call.Values("f")) == 0
+	return p.call.Program == cmdline.SQLGateway || p.call.Program == cmdline.SQLClient && len(p.call.Values("f")) == 0
 }

@@ -141,6 +141,7 @@ func (s *Submission) chooseClient(clients []*process) (err error) {
 	jobManager := d.processes[experiment.JobManager]
 	submitting := slices.DeleteFunc(slices.Clone(clients), (*process).submitsNothing)
 	var chosen *process
+	typing := slices.DeleteFunc(slices.Clone(clients), func(p *process) bool { return p.call.Program == cmdline.SQLGateway })
 	switch hasOwnCommand := len(s.request.Args) > 0 || s.job.Program != "" && !s.job.assumed; {
 	case jobManager.call.submitsJob() && hasOwnCommand:
 		return fmt.Errorf("%s: this container runs a job of its own, so no other command goes with it; --jar gives its jar", jobManager.Span)
@@ -162,18 +163,25 @@ func (s *Submission) chooseClient(clients []*process) (err error) {
 		if at, err = s.chooseCommand(calls); err == nil {
 			chosen, s.job = submitting[at], calls[at]
 		}
+	case s.request.Body != "":
+		s.job = s.typedRequest()
+	case len(typing) == 0 && len(clients) > 0 && s.request.Jar == "" && len(s.request.Code) == 0:
+		chosen, s.job = clients[0], clients[0].call
 	default:
 		s.job = command{Command: cmdline.Command{Program: cmdline.Flink, Jar: cmdline.Value{Arg: -1}}, assumed: true}
 		where := jobManager
-		if len(clients) > 0 {
-			chosen, where = clients[0], clients[0]
+		if len(typing) > 0 {
+			chosen, where = typing[0], typing[0]
 		}
 		s.assume(given.NoClientContainer, where.Name, where.Span)
 	}
-	if chosen != nil && chosen.Span != jobManager.Span {
+	if chosen != nil && chosen.Span != jobManager.Span && !s.job.isRequest() {
 		d.processes[experiment.Client] = chosen
 	}
 	for _, p := range clients {
+		if p != chosen && p.call.Program == cmdline.SQLGateway {
+			s.assume(given.GatewayNotRun, p.Span)
+		}
 		if p != chosen {
 			d.passOver(p.Name, p.Span, given.OtherJobsContainer.Of())
 		}

@@ -93,8 +93,18 @@ func (c command) namesAnotherSession(job command) bool {
 func (s *Submission) chooseCommand(commands []command) (int, error) {
 	var jobs []int
 	var list strings.Builder
+	hasOwnJob := s.request.Body != "" || slices.ContainsFunc(commands, func(c command) bool { return c.submitsJob() && c.Program != cmdline.SQLGateway })
 	for i, c := range commands {
-		if c.submitsJob() {
+		switch {
+		case c.Program == cmdline.SQLGateway && hasOwnJob:
+			s.assume(given.GatewayNotRun, c.span)
+			for _, option := range c.Settings {
+				s.foreignOptions = append(s.foreignOptions, given.Input{Value: c.input(option, "")}.With(setAside(given.GatewayNotUsed.Of())))
+			}
+		case c.submitsJob():
+			if c.isRequest() {
+				c.words = nil
+			}
 			jobs, s.choices = append(jobs, i), append(s.choices, Choice{Span: c.span})
 			fmt.Fprintf(&list, "\n  %d  %s  %s %.200s", len(jobs), c.span, c.Program, strings.Join(secret.Command(texts(c.words)), " "))
 		}

@@ -94,6 +94,9 @@ func (b *builder) skimCommand(c command, layer setting.Layer) {
 }
 
 func (s *Submission) notSkimmed() (unread []string) {
+	if s.job.isRequest() {
+		unread = append(unread, "the request")
+	}
 	if s.job.Has("f") || s.job.Has("i") {
 		unread = append(unread, "the SQL files")
 	}

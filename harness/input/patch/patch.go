@@ -12,6 +12,7 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"flinklab/harness/codec/conffile"
+	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/given"
 )
 
@@ -103,6 +104,8 @@ func (d Draft) With(edits ...Edit) (Draft, error) {
 			err = errNotPlain
 		case e.Op == Convert && isLink(d.sources.Texts[span.Path].Absolute):
 			err = errors.New("the file is a link, which a new name would break")
+		case experiment.REST.Owns(e.At.Layer):
+			err = doc.editMember(e, at)
 		case span.Path == d.sources.Script || span.NoFile:
 			err = shellScript{&doc, d.sources.Texts[span.Path], d.sources.Action, moved}.edit(e)
 		case e.At.Layer.IsFile() && conffile.Foreign(d.sources.Texts[span.Path].Content) == "":

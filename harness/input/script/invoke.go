@@ -105,7 +105,9 @@ func (r *reader) runProgram(words []Word, place Place) truth {
 		if name == "exec" && len(args) > 0 {
 			r.leave("exit", nil)
 		}
-	case words[0].whollyUnknown():
+	case !words[0].whollyUnknown() || strings.Contains(strings.ToLower(words[0].Text()), "curl"):
+		return r.request(words, place)
+	default:
 		// It may be empty or a prefix, as $SUDO is, or the name of a function.
 		r.dispatched = true
 		if fields := strings.Fields(words[0].Text()); len(fields) > 1 && namesFlink(fields[0]) {

@@ -27,9 +27,11 @@ func (r *reader) record(program cmdline.Program, words []Word, place Place) trut
 	}
 	maps.DeleteFunc(c.Env, func(name string, _ Word) bool { return r.container.sets(name) })
 	r.spend(len(r.state.variables) * variableCost)
-	c.leaveOutUnknownOptions()
-	for i := range c.Args {
-		c.Args[i] = r.suppliedByKey(c.Args[i])
+	if program != cmdline.Request {
+		c.leaveOutUnknownOptions()
+		for i := range c.Args {
+			c.Args[i] = r.suppliedByKey(c.Args[i])
+		}
 	}
 	if experiment.LeavesSessionFile(string(program)) {
 		r.state.removedSessionFile = false
@@ -93,7 +95,7 @@ func startsNothing(program cmdline.Program, args []Word) bool {
 	switch program {
 	case cmdline.Flink:
 		starting = []string{"run", "run-application"}
-	case cmdline.JobManager, cmdline.TaskManager, cmdline.StandaloneJob:
+	case cmdline.JobManager, cmdline.TaskManager, cmdline.StandaloneJob, cmdline.SQLGateway:
 	default:
 		return false
 	}

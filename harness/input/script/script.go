@@ -97,6 +97,7 @@ type reader struct {
 	declared   map[string]int  // how often export, local or declare has named each variable
 	defined    []*function
 	lastCall   lastCall
+	uploaded   Word // the jar that curl has sent last
 
 	source    *source
 	state     *state // nil on a path that has ended

@@ -12,7 +12,7 @@ var (
 	assignment = regexp.MustCompile(`(?s)^(-y?D|--?)?([\pL_$][\pL\d_.$-]*)=([^=].*)$`)
 	// Flink's options that take a class, a file or a cluster, and flinklab's own.
 	namingFlag = regexp.MustCompile(`^--?(c|class|j|jars?|jarfile|job-classname|C|classpath|[ifl]|init|file|library|py\w*|[tem]|target|` +
-		`conf|kubernetes-operator|cluster-conf|script|hadoop-conf|yarn-properties|lib|include|flink|sha512|mode|save|out|format|runtime|image|to|against|base|(write-)?baseline|java-home|cache|kubernetes|ca)$`)
+		`conf|kubernetes-operator|cluster-conf|script|request|hadoop-conf|yarn-properties|lib|include|flink|sha512|mode|save|out|format|runtime|image|to|against|base|(write-)?baseline|java-home|cache|kubernetes|ca)$`)
 	namingWord = regexp.MustCompile(`\.(jar|py|sql|sh)$|(^|/)(flink|flinklab)$|^(run|run-application|start|start-foreground|embedded|gateway)$`)
 	ownCommand = regexp.MustCompile(`^(bisect|check|clean|diff|doctor|explain|fetch|init|inspect|lint|list|plan|report|schema|survey|upgrade|validate)$`)
 	gluedValue = regexp.MustCompile(`^-(p|s|y?[jt]m|y[sp])=?\d{1,6}[mg]?$`)

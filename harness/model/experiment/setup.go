@@ -120,7 +120,7 @@ func (s Setup) Lacks() string {
 		return fmt.Sprintf("a %s environment is tried in mode standalone only", s.Environment)
 	case s.Environment != "" && onCommandLine:
 		return fmt.Sprintf("Flink refuses a %s environment under bin/flink, so the job is run by java, with no command line", s.Environment)
-	case s.Submitter().InJobManager && (len(s.Args)+len(s.ProgramArgs) > 0 || s.Action != ""):
+	case s.User == nil && s.Submitter().InJobManager && (len(s.Args)+len(s.ProgramArgs) > 0 || s.Action != ""):
 		return s.Submitter().Title + " has no command line"
 	case s.Action != "" && !spec.HasClient():
 		return fmt.Sprintf("%s does not go through bin/flink", s.Mode)

@@ -67,6 +67,8 @@ const (
 	UnusedTable          Code = "unused-table"
 	AfterUnknownOption   Code = "after-unknown-option"
 	JobMayRead           Code = "job-may-read"
+	FieldHasNoKey        Code = "field-has-no-key"
+	GatewayNotUsed       Code = "gateway-not-used"
 	AfterSkim            Code = "after-skim"
 )
 
@@ -111,6 +113,9 @@ const (
 	WindowsLineEnds     Code = "windows-line-ends"
 	BlankAfterSlash     Code = "blank-after-slash"
 	EndsEarly           Code = "ends-early"
+	FieldPassedOver     Code = "field-passed-over"
+	FieldRefused        Code = "field-refused"
+	FieldUnreadable     Code = "field-unreadable"
 	NoOperatorsOption   Code = "no-operators-option"
 )
 
@@ -137,6 +142,7 @@ const (
 	JarOfContainer     Code = "jar-of-container"
 	TestJobStandsIn    Code = "test-job-stands-in"
 	SQLJobStandsIn     Code = "sql-job-stands-in"
+	NoStatements       Code = "no-statements"
 	CodeForPython      Code = "code-for-python"
 	ScriptMissing      Code = "script-missing"
 	PythonFilesMissing Code = "python-files-missing"
@@ -165,6 +171,10 @@ const (
 	CommandMayNotRun    Code = "command-may-not-run"
 	ClusterNotRun       Code = "cluster-not-run"
 	ProcessNotRun       Code = "process-not-run"
+	RequestNotRead      Code = "request-not-read"
+	GatewayStandIn      Code = "gateway-stand-in"
+	GatewayJarMissing   Code = "gateway-jar-missing"
+	GatewayNotRun       Code = "gateway-not-run"
 	CallNotRun          Code = "call-not-run"
 	FileWithoutLayer    Code = "file-without-layer"
 	LibMissing          Code = "lib-missing"

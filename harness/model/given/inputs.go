@@ -62,6 +62,7 @@ const (
 	NoSetting    Effect = "no-setting"      // Flink takes the line for none
 	FileNotRead  Effect = "file-not-read"
 	NoOption     Effect = "no-option" // the program has no such option
+	NoField      Effect = "no-field"  // a request has no such field, or not with this value; the advice's text is the one that was meant
 	NotPassedOn  Effect = "not-passed-on"
 	AfterJar     Effect = "after-jar"
 	AfterLastJob Effect = "after-last-job"

@@ -28,6 +28,7 @@ type question struct {
 	Vocabulary bool              `json:"vocabulary,omitempty"`
 	DryRun     *DryRun           `json:"dryRun,omitempty"`
 	Operator   string            `json:"operator,omitempty"`
+	Request    string            `json:"request,omitempty"`
 	// FileSystems names a folder with further jars.
 	FileSystems string `json:"fileSystems,omitempty"`
 }
@@ -108,6 +109,12 @@ func (c *Classes) Folder(files conffile.Files) (folder conffile.Folder, err erro
 // Command asks how a program reads its arguments, beside a configuration folder.
 func (c *Classes) Command(command cmdline.Question, files conffile.Files) (reading cmdline.Reading, err error) {
 	err = c.ask(question{Files: files, Command: &command}, &reading)
+	return reading, err
+}
+
+// Request asks what the REST server makes of the body of a request to run a jar.
+func (c *Classes) Request(body string) (reading cmdline.RequestReading, err error) {
+	err = c.ask(question{Request: body}, &reading)
 	return reading, err
 }
 

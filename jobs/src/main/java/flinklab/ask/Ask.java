@@ -32,6 +32,7 @@ public final class Ask {
         public boolean vocabulary;
         public DryRun.Question dryRun;
         public String operator;
+        public String request;
         public String fileSystems;
     }
 
@@ -71,6 +72,9 @@ public final class Ask {
         }
         if (question.vocabulary) {
             return Values.vocabulary();
+        }
+        if (question.request != null) {
+            return new Request(question.request);
         }
         if (question.operator != null) {
             return Operator.keys(question.operator);
