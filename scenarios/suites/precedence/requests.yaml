@@ -26,7 +26,7 @@ expect:
   pipeline.name: code > request-config > cluster-file > default
 ---
 name: gateway-parallelism
-about: A statement beats SET, which beats the session, the gateway's -D and its file. The cluster's file does not reach the job.
+about: A statement beats SET, which beats the session, the gateway's -D and its file.
 mode: standalone
 subsets: true
 layers:

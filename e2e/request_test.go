@@ -1,0 +1,74 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+// requestInputs has a job that fails without its arguments, and a script that sends them as programArgs.
+func requestInputs(t *testing.T) (dir string, args []string) {
+	t.Helper()
+	dir = t.TempDir()
+	write(t, dir, "Orders.java", `import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+public class Orders {
+  public static void main(String[] args) throws Exception {
+    System.out.println("the password is " + args[1]);
+    StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
+    env.fromSequence(0, Integer.MAX_VALUE).filter(n -> { Thread.sleep(100); return false; }).print();
+    env.execute();
+  }
+}`)
+	compileJob(t, dir, "Orders.java")
+	write(t, dir, "config.yaml", "execution.checkpointing.interval: 61s\n"+smallCluster)
+	write(t, dir, "submit.sh", `ID=$(curl -u bob:tulip-one -F jarfile=@job.jar https://flink.invalid/jars/upload)
+curl -H "Authorization: tulip-two" https://flink.invalid/jars/$ID/run -d '{"entryClass": "Orders",
+  "programArgs": "--password tulip-three",
+  "flinkConfiguration": {"pipeline.max-parallelism": "55", "own.key": "tulip-four"}}'
+`)
+	return dir, []string{"--script", "submit.sh", "--conf", "config.yaml"}
+}
+
+func TestExplainARequest(t *testing.T) {
+	inCI(t)
+	dir, args := requestInputs(t)
+	e := explain(t, dir, 1, append(args, "--strict")...)
+	assert.Equal(t, "55 request-config submit.sh:4", e.winners["pipeline.max-parallelism"])
+	assert.Equal(t, "61s file config.yaml:1", e.winners["execution.checkpointing.interval"])
+	assert.Contains(t, e.findings, "overridden parallelism.default config.yaml:5")
+	e.keepsSecret(t, dir, "tulip")
+}
+
+func TestUpgradeFindsDroppedArguments(t *testing.T) {
+	inCI(t)
+	dir, args := requestInputs(t)
+	result := flinklab(t, dir, append([]string{"upgrade", "--to", "2.3.0", "--runtime", "local", "--out", "out", "--format", "json"}, args...)...)
+	found := findingOn(t, result.exits(t, 1).report(t), "programArgs")
+	assert.Contains(t, found.Fix.Text, "programArgsList")
+	assert.True(t, found.Fix.Verified, found.Fix.Detail)
+	explained{outcome: result}.keepsSecret(t, dir, "tulip")
+}
+
+func TestExplainAGateway(t *testing.T) {
+	inCI(t)
+	dir := t.TempDir()
+	write(t, dir, "compose.yaml", `services:
+  jobmanager:
+    image: flink:2.3.0
+    command: jobmanager
+    environment:
+      FLINK_PROPERTIES: |
+        execution.checkpointing.interval: 30s
+  gateway:
+    image: flink:2.3.0
+    command: bin/sql-gateway.sh start-foreground -Dparallelism.default=4
+    environment:
+      FLINK_PROPERTIES: |
+        sql-gateway.endpoint.rest.address: localhost
+        table.exec.state.tll: 1h
+`)
+	e := explain(t, dir, 1, "--strict", "-f", "compose.yaml")
+	assert.Equal(t, "4 cli compose.yaml:10", e.winners["parallelism.default"])
+	assert.Subset(t, e.findings, []string{"wrong-side execution.checkpointing.interval compose.yaml:7", "unknown-key table.exec.state.tll compose.yaml:14"})
+	assert.NotContains(t, e.stdout, "gateway was not run")
+}
