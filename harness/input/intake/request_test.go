@@ -122,3 +122,8 @@ func TestAMemberOfARequestIsEdited(t *testing.T) {
 		}
 	}
 }
+
+func TestAConnectorsOptionsAreSaidToBeUntested(t *testing.T) {
+	files{"job.sql": "CREATE TABLE a (id INT) WITH ('connector' = 'kafka', 'properties.b' = 'c');\nCREATE TABLE b (id INT) WITH ('connector' = 'print');\n"}.lay(t)
+	assert.Contains(t, build(t, "", typed("sql-client.sh -f job.sql")).assumed(), "not tested for those at job.sql:1, but")
+}

@@ -290,11 +290,14 @@ func (b *builder) addTableOptions(files []sqlFile) {
 			}
 		}
 	}
+	var unfollowed []string
 	for _, f := range files {
 		for _, each := range f.statements {
 			for _, option := range each.Options {
 				input := given.Value{Layer: setting.With, Key: option.Key, Text: option.Value, Span: f.source.Line(option.Line), Spelling: option.Table}
 				switch {
+				case option.Key == "connector" && !slices.Contains([]string{"datagen", "blackhole", "print"}, option.Value):
+					unfollowed = append(unfollowed, input.Span.String())
 				case !strings.HasSuffix(option.Key, "parallelism") && !strings.HasSuffix(option.Key, "idle-timeout"):
 				case named[option.Table] || each.submits:
 					b.give(input)
@@ -303,6 +306,9 @@ func (b *builder) addTableOptions(files []sqlFile) {
 				}
 			}
 		}
+	}
+	if len(unfollowed) > 0 {
+		b.assume(given.TableOptionsUntested, strings.Join(unfollowed, ", "))
 	}
 }
 
