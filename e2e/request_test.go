@@ -44,6 +44,7 @@ func TestUpgradeFindsDroppedArguments(t *testing.T) {
 	dir, args := requestInputs(t)
 	result := flinklab(t, dir, append([]string{"upgrade", "--to", "2.3.0", "--runtime", "local", "--out", "out", "--format", "json"}, args...)...)
 	found := findingOn(t, result.exits(t, 1).report(t), "programArgs")
+	assert.NotContains(t, result.stdout, "does not start", "with the fix, the job has its arguments")
 	assert.Contains(t, found.Fix.Text, "programArgsList")
 	assert.True(t, found.Fix.Verified, found.Fix.Detail)
 	explained{outcome: result}.keepsSecret(t, dir, "tulip")
@@ -52,23 +53,11 @@ func TestUpgradeFindsDroppedArguments(t *testing.T) {
 func TestExplainAGateway(t *testing.T) {
 	inCI(t)
 	dir := t.TempDir()
-	write(t, dir, "compose.yaml", `services:
-  jobmanager:
-    image: flink:2.3.0
-    command: jobmanager
-    environment:
-      FLINK_PROPERTIES: |
-        execution.checkpointing.interval: 30s
-  gateway:
-    image: flink:2.3.0
-    command: bin/sql-gateway.sh start-foreground -Dparallelism.default=4
-    environment:
-      FLINK_PROPERTIES: |
-        sql-gateway.endpoint.rest.address: localhost
-        table.exec.state.tll: 1h
-`)
-	e := explain(t, dir, 1, "--strict", "-f", "compose.yaml")
-	assert.Equal(t, "4 cli compose.yaml:10", e.winners["parallelism.default"])
-	assert.Subset(t, e.findings, []string{"wrong-side execution.checkpointing.interval compose.yaml:7", "unknown-key table.exec.state.tll compose.yaml:14"})
+	write(t, dir, "cluster.yaml", "execution.checkpointing.interval: 30s\n"+smallCluster)
+	write(t, dir, "gateway.yaml", "sql-gateway.endpoint.rest.address: localhost\nparallelism.default: 3\ntable.exec.state.tll: 1h\n")
+	e := explain(t, dir, 1, "--strict", "--flink", "2.3.0", "--conf", "gateway.yaml", "--cluster-conf", "cluster.yaml",
+		"--", "sql-gateway.sh", "start", "-Dparallelism.default=4")
+	assert.Equal(t, "4 cli command line", e.winners["parallelism.default"])
+	assert.Subset(t, e.findings, []string{"wrong-side execution.checkpointing.interval cluster.yaml:1", "unknown-key table.exec.state.tll gateway.yaml:3"})
 	assert.NotContains(t, e.stdout, "gateway was not run")
 }

@@ -17,7 +17,7 @@ import (
 
 // isObstacle reports whether a run would show little else beside the finding.
 func isObstacle(f rules.Finding) bool {
-	return slices.Contains([]string{verdict.Refused, rules.IgnoredFile, rules.BadValue}, f.Kind) || f.Input.Is(given.NoOption)
+	return slices.Contains([]string{verdict.Refused, rules.IgnoredFile, rules.BadValue}, f.Kind) || f.Input.Is(given.NoOption, given.NoField)
 }
 
 func (u *upgrader) takeUpObstacles(trial *Result) bool {

@@ -10,6 +10,7 @@ import (
 
 	"flinklab/harness/input/cmdline"
 	"flinklab/harness/input/standin"
+	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 )
@@ -157,6 +158,12 @@ func (b *builder) aimGateway() {
 		b.assume(given.GatewayStandIn)
 	default:
 		b.setup.User.Gateway = true
+		// It does not start without an address. One that the replay withholds, or that an image may bring, is no fault of the user's.
+		const key = experiment.GatewayAddress
+		mayHaveOne := b.gives(key, experiment.Client) || b.deployment != nil && !b.deployment.images.areUsed()
+		if mayHaveOne && !slices.ContainsFunc(b.listed.Inputs, func(input given.Input) bool { return input.Key == key && input.IsJudged() }) {
+			b.setup.Args = append(b.setup.Args, "-D"+key+"=localhost")
+		}
 	}
 }
 

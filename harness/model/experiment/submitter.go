@@ -73,6 +73,9 @@ type Request struct {
 	Members, Query []string `json:"-"`
 }
 
+// GatewayAddress is the one key without which the SQL gateway does not start.
+const GatewayAddress = "sql-gateway.endpoint.rest.address"
+
 // ConfigField is the field of a request that holds the layer request-config.
 const ConfigField = "flinkConfiguration"
 

@@ -70,7 +70,7 @@ func (r *Recipe) gatewayStep(args []string) Step {
 		}
 	}
 	if r.job.Composed {
-		r.Harness["sql-gateway.endpoint.rest.address"] = "localhost"
+		r.Harness[experiment.GatewayAddress] = "localhost"
 	}
 	r.addFile(r.requestDir()+"/session.json", "{"+member("properties", r.asMap(setting.GatewaySession))+"}\n")
 	for i, statement := range r.statements() {

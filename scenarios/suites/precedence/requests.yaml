@@ -28,7 +28,6 @@ expect:
 name: gateway-parallelism
 about: A statement beats SET, which beats the session, the gateway's -D and its file.
 mode: standalone
-subsets: true
 layers:
   statement: {parallelism.default: 7}
   set: {parallelism.default: 6}
