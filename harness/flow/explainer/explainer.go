@@ -126,7 +126,7 @@ func (e *Explainer) Run(ctx context.Context, l *lab.Lab) (*Result, error) {
 	review := explain.Review{Findings: explain.Plain(result.Findings)}
 	if e.options.Fix {
 		// This stands if the process is killed.
-		review.Unfinished = "the fixes were not tried to the end, so there is nothing to apply"
+		review.Unfinished = "the fixes are unfinished, so there is nothing to apply"
 		err = cmp.Or(err, result.Folder.WriteJSON(evidence.ReviewFile, review))
 	}
 	if e.options.Fix && err == nil {

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/google/renameio/v2"
+	"golang.org/x/sys/unix"
 
 	"flinklab/harness/model/given"
 )
@@ -71,7 +72,7 @@ func (d document) prepare(path string) (*renameio.PendingFile, error) {
 	switch _, err := os.Lstat(target); {
 	case !bytes.Equal(now, []byte(read.content())):
 		return nil, errors.New("has changed since it was read")
-	case info.Mode().Perm()&0o200 == 0:
+	case unix.Access(path, unix.W_OK) != nil:
 		return nil, errors.New("is read-only")
 	case stat.Nlink > 1:
 		return nil, errors.New("has another hard link, which would keep the old text")

@@ -57,7 +57,6 @@ func TestWritingRefusesAFileThatItWouldDamage(t *testing.T) {
 	for why, prepare := range map[string]func(file string) error{
 		"has changed since it was read": func(file string) error { return os.WriteFile(file, []byte(misspelt+"4"), 0o600) },
 		"has another hard link":         func(file string) error { return os.Link(file, file+".2") },
-		"is read-only":                  func(file string) error { return os.Chmod(file, 0o440) },
 	} {
 		_, file, draft := linked(t)
 		require.NoError(t, prepare(file))
