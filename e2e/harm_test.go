@@ -129,6 +129,15 @@ func TestAFixThatSuitsOneJobDoesNotStopTheOthers(t *testing.T) {
 	assert.Contains(t, textOf(t, dir, "config.yaml"), "managed.sise")
 }
 
+func TestApplyDeletesNoValueThatFlinkRefuses(t *testing.T) {
+	inCI(t)
+	dir := t.TempDir()
+	write(t, dir, "config.yaml", smallCluster)
+	write(t, dir, "run.sh", "flink run -p 3 -Dpipeline.max-parallelism=2 -Dpipeline.object-resue=true job.jar\n")
+	explain(t, dir, 0, "--conf", ".", "--script", "run.sh", "--no-snapshots", "--apply")
+	assert.Equal(t, "flink run -p 3 -Dpipeline.max-parallelism=2 -Dpipeline.object-reuse=true job.jar\n", textOf(t, dir, "run.sh"))
+}
+
 func TestAnUpgradeKeepsWhatTheLoaderReads(t *testing.T) {
 	inCI(t)
 	dir := t.TempDir()

@@ -87,22 +87,11 @@ func (f *Facts) remediesForRefusedInput(input given.Input, refusal Refusal) []Re
 		r.Text = "write each option without a blank in it; " + advice
 	case advice != "":
 		r.Text = advice
-	case f.isOneOfSeveralRefused(input):
-		r = Remedy{Text: "give it a value that fits Flink's message, or " + removal(input).Text, Untried: "only you know which of the values is to give way"}
 	default:
 		r = removalOr(input, "give it a value that fits Flink's message, or "+removal(input).Text)
-		// No job starts with a file that is refused by itself.
-		r.SuitsAll = !slices.ContainsFunc(f.Inputs, func(other given.Input) bool {
-			return !f.IsShared(other.Value) && other.IsJudged() && f.MayBearOn(other.Key, input.Key)
-		})
+		r.SuitsAll, r.LosesValue = true, true
 	}
 	return []Remedy{r}
-}
-
-func (f *Facts) isOneOfSeveralRefused(input given.Input) bool {
-	return f.has(Run) && len(f.Runs[0].Blamed) > 1 || slices.ContainsFunc(f.Answers.Refusals, func(r Refusal) bool {
-		return len(r.Inputs) > 1 && slices.ContainsFunc(r.Inputs, func(i int) bool { return f.Inputs[i].Candidate() == input.Candidate() })
-	})
 }
 
 var missingClass = regexp.MustCompile(`ClassNotFoundException|NoClassDefFoundError|Could not find any factory`)

@@ -23,6 +23,8 @@ type Remedy struct {
 	InCode bool
 	// SuitsAll means that no job has a use for the line that goes, so it may go from a shared file too.
 	SuitsAll bool
+	// LosesValue means that the edits only get a trial past a value which the user has to correct. They stay out of the patch.
+	LosesValue bool
 	// Untried says why a remedy has no edits, where that is not plain.
 	Untried string
 	// Tried says what the edits do, where Text offers more than one way.

@@ -17,10 +17,7 @@ import (
 func (f *fixer) deliver(ctx context.Context) (*verdict.Patch, error) {
 	_, _, tried := f.apply(func(*problem) bool { return true })
 	draft, _, kept := f.apply(func(p *problem) bool {
-		if f.options.Apply {
-			return p.Fix.Verified && !p.isPartlyTyped()
-		}
-		return !p.unquotable && !p.isPartlyTyped()
+		return !p.isPartlyTyped() && !p.Remedies[0].LosesValue && (f.options.Apply && p.Fix.Verified || !f.options.Apply && !p.unquotable)
 	})
 	here, err := os.Getwd()
 	if err != nil {
@@ -28,7 +25,8 @@ func (f *fixer) deliver(ctx context.Context) (*verdict.Patch, error) {
 	}
 	diff, in := draft.Diff(here)
 	leftOut := only(tried, func(p *problem) bool { return !slices.Contains(kept, p) })
-	if diff != "" && slices.ContainsFunc(leftOut, func(p *problem) bool { return f.mayNeed(kept, p) }) {
+	// A job that Flink refuses as it is cannot fare worse.
+	if diff != "" && f.original.Facts.Refusal() == "" && slices.ContainsFunc(leftOut, func(p *problem) bool { return f.mayNeed(kept, p) }) {
 		trial, err := f.run(ctx, draft)
 		if err != nil || ctx.Err() != nil {
 			return nil, err
@@ -40,8 +38,12 @@ func (f *fixer) deliver(ctx context.Context) (*verdict.Patch, error) {
 			}
 		}
 	}
-	for _, p := range only(tried, (*problem).isPartlyTyped) {
-		p.addDetail("it is not in the patch, since it changes your command too")
+	for _, p := range leftOut {
+		if p.Remedies[0].LosesValue {
+			p.Fix.Verified, p.Fix.Detail = false, "the other fixes were tried without it; it is not in the patch, since only you know what was meant"
+		} else if p.isPartlyTyped() {
+			p.addDetail("it is not in the patch, since it changes your command too")
+		}
 	}
 	if f.options.Apply && diff != "" {
 		written, err := draft.Write()
