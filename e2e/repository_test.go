@@ -110,3 +110,9 @@ func TestCheckTakesEveryScript(t *testing.T) {
 	assert.Equal(t, []string{"unknown-key web.timout bad/submit.sh:2"}, problems(t, report))
 	assert.Len(t, report.Jobs, 2)
 }
+
+func TestTheTourShowsWhatCheckSays(t *testing.T) {
+	report := check(t, "../examples/shop").exits(t, 1).report(t)
+	require.Equal(t, []string{"unknown-key execution.checkpointing.timout jobs/orders.sh:3"}, problems(t, report))
+	assert.Contains(t, textOf(t, "../docs", "tour.md"), report.Findings[0].Message)
+}
