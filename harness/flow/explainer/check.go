@@ -28,7 +28,8 @@ func (e *Explainer) Check(ctx context.Context, l *lab.Lab) (explain.Explanation,
 	}
 	l.Secrets().LearnFromUser(facts.UserInputs, job, planned)
 	l.Secrets().LearnDeployment(job.Setup.Deployment)
-	facts.UserInputs = secret.Shown(l.Secrets(), facts.UserInputs)
+	shown := secret.Shown(l.Secrets(), facts.UserInputs)
+	facts.UserInputs, e.checkedTexts = shown, clearTexts(facts.UserInputs, shown)
 	facts.Assumptions = slices.Insert(facts.Assumptions, 0, given.OnlyExplain.Of())
 	for i, refusal := range facts.Answers.Refusals {
 		facts.Answers.Refusals[i].Message, facts.Answers.Refusals[i].Messages = l.Secrets().Text(refusal.Message), l.Secrets().Text(refusal.Messages)

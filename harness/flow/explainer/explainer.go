@@ -19,6 +19,7 @@ import (
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
+	"flinklab/harness/model/given"
 	"flinklab/harness/provision/dist"
 	"flinklab/harness/run/ask"
 	"flinklab/harness/run/lab"
@@ -57,6 +58,8 @@ type Explainer struct {
 	recall func(rules.Facts) *Result
 	// codeFiles lists, by name, the files among which the job's code is looked for.
 	codeFiles map[string][]string
+	// checkedTexts gives the user's own text for each value that the last check hid.
+	checkedTexts map[string]string
 }
 
 // Result is an explanation, and the folder of its evidence.
@@ -157,16 +160,12 @@ func (e *Explainer) explain(ctx context.Context, l *lab.Lab) (*Result, error) {
 		}
 	}
 	runErr := l.Run(ctx, []experiment.Case{job})
-	result := &Result{Folder: evidence.Folder(l.Folder()), job: job.Setup.Job().UserJob, clear: map[string]string{}}
+	result := &Result{Folder: evidence.Folder(l.Folder()), job: job.Setup.Job().UserJob}
 	if result.Folder == "" {
 		return nil, runErr
 	}
 	saved := explain.Saved{Format: evidence.Format, UserInputs: secret.Shown(l.Secrets(), facts.UserInputs)}
-	for i, input := range facts.Inputs {
-		if shown := saved.Inputs[i].Text; secret.HasToken(shown) {
-			result.clear[patch.Unquoted(shown)], result.clear[shown] = patch.Unquoted(input.Text), input.Text
-		}
-	}
+	result.clear = clearTexts(facts.UserInputs, saved.UserInputs)
 	load := func() (err error) {
 		if err = result.Folder.WriteJSON(evidence.ExplainFile, saved); err == nil {
 			result.Explanation, err = explain.Load(string(result.Folder), result.Folder, reports.Word)
@@ -185,6 +184,16 @@ func (e *Explainer) explain(ctx context.Context, l *lab.Lab) (*Result, error) {
 	}
 	e.own.quoteLines(result.Findings)
 	return result, runErr
+}
+
+func clearTexts(own, shown given.UserInputs) map[string]string {
+	texts := map[string]string{}
+	for i, input := range own.Inputs {
+		if hidden := shown.Inputs[i].Text; secret.HasToken(hidden) {
+			texts[patch.Unquoted(hidden)], texts[hidden] = patch.Unquoted(input.Text), input.Text
+		}
+	}
+	return texts
 }
 
 // prepare gets the Flink, asks its classes about the inputs, and makes the case. wanted is either Run or Static.

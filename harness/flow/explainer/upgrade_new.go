@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"flinklab/harness/analysis/diff"
@@ -33,6 +34,7 @@ func (u *upgrader) check(ctx context.Context, draft patch.Draft) (*Result, error
 	checked, err := trial.Check(ctx, u.lab.Another(""))
 	if err == nil {
 		u.after = &Result{Explanation: checked}
+		maps.Copy(u.clear, trial.checkedTexts)
 	}
 	return u.after, err
 }
