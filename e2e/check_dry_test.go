@@ -129,6 +129,10 @@ func TestCheckHoldsAResourceAgainstTheOperator(t *testing.T) {
 	entry, err := archive.Create("META-INF/fabric8/flinkdeployments.flink.apache.org-v1.yml")
 	require.NoError(t, err)
 	_, err = entry.Write([]byte(definition))
+	require.NoError(t, err)
+	entry, err = archive.Create("org/apache/flink/kubernetes/operator/FlinkOperator.class")
+	require.NoError(t, err)
+	_, err = entry.Write([]byte("\xca\xfe\xba\xbe\x00\x00\x00\x37")) // Only its version of Java is read.
 	require.NoError(t, cmp.Or(err, archive.Close()))
 	files := map[string]string{"app.yaml": resource, "op/flink-kubernetes-operator-0.1.0-shaded.jar": jar.String(), "op/flink-kubernetes-standalone-0.1.0.jar": jar.String()}
 	cases := map[string]checkCase{

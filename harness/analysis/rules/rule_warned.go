@@ -15,7 +15,7 @@ var warned = Rule{
 	Remedy: "Read the warning.",
 	onValue: func(v value) *Finding {
 		// What was measured counts for more than a warning, which may be wrong. One about a stand-in is not about the user's value.
-		if v.standing == won && v.setting.Grade == verdict.Measured || v.input.HasStandIn() || v.input.IsMistake() || !strings.Contains(v.input.Key, ".") {
+		if v.setting.Grade == verdict.Measured || v.input.HasStandIn() || v.input.IsMistake() || !strings.Contains(v.input.Key, ".") {
 			return nil
 		}
 		for _, line := range v.warnings {
