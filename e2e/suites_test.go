@@ -30,13 +30,29 @@ func runText(t *testing.T, scenarios string, args ...string) []verdict.Run {
 	return flinklab(t, dir, append([]string{"run", "s.yaml", "--format", "json"}, args...)...).exits(t, 0).report(t).Runs
 }
 
+const submitters = `---
+name: by-request
+mode: standalone
+layers:
+  request: {parallelism: 2}
+  request-config: {parallelism.default: 3, pipeline.max-parallelism: 55}
+expect: {parallelism.default: request, pipeline.max-parallelism: request-config}
+---
+name: by-gateway
+mode: standalone
+layers:
+  statement: {parallelism.default: 2}
+  gateway-session: {parallelism.default: 3, pipeline.max-parallelism: 55}
+expect: {parallelism.default: statement, pipeline.max-parallelism: gateway-session}
+`
+
 func TestEveryModeAndLayer(t *testing.T) {
 	var modes []experiment.Mode
 	var winners []setting.Layer
 	// The layer set needs a release whose SQL client can be had.
 	scenarios := strings.Split(sampleText(t), "---\n")
 	last := len(scenarios) - 1
-	for _, run := range append(runText(t, strings.Join(scenarios[:last], "---\n")), runText(t, scenarios[last], "--flink", "2.3.0", "--stock")...) {
+	for _, run := range append(runText(t, strings.Join(scenarios[:last], "---\n")), runText(t, scenarios[last]+submitters, "--flink", "2.3.0", "--stock")...) {
 		assert.Equal(t, verdict.Pass, run.Outcome, "%s: %s", run.ID, run.Reason)
 		modes = append(modes, experiment.Mode(run.Mode))
 		for _, s := range run.Settings {

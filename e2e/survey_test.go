@@ -36,7 +36,7 @@ func TestSurveyOfOneOption(t *testing.T) {
 	// The recorded survey is another run of the same option, beside a second option.
 	recorded, err := filepath.Abs("../testdata/surveys/standalone")
 	require.NoError(t, err)
-	assert.Contains(t, flinklab(t, dir, "diff", "out", recorded).exits(t, 0).stdout, "No difference")
+	assert.Contains(t, flinklab(t, dir, "diff", "out", recorded).exits(t, 0).stdout, "Same behaviour where compared  0 changes in behaviour, 1 not compared")
 
 	// With the cluster's file gone from the second round's reads, the order is another.
 	require.NoError(t, os.CopyFS(dir+"/changed", os.DirFS(dir+"/out")))
