@@ -177,3 +177,30 @@ func TestAnInterruptedFixLeavesNothingToApply(t *testing.T) {
 	assert.NotContains(t, again, "Apply the fixes")
 	assert.NoFileExists(t, filepath.Join(dir, "out/fix.patch"))
 }
+
+func TestDiffComparesWhatYourConfigurationPutsInForce(t *testing.T) {
+	inCI(t)
+	dir := t.TempDir()
+	write(t, dir, "conf/config.yaml", smallCluster+"execution.checkpointing.interval: 15s\nexecution.checkpointing.min-pause: 30s\n")
+	write(t, dir, "one.yaml", "name: one\nmode: standalone\nlayers: {cli: {parallelism.default: 2}}\nexpect: {parallelism.default: cli}\n")
+	result := flinklab(t, dir, "diff", "1.19.3", "2.3.0", "one.yaml", "--conf", "conf", "--runtime", "local", "--out", "out", "--format", "json").exits(t, 1)
+	var changed []string
+	for _, c := range result.report(t).Changes {
+		changed = append(changed, c.Key+" "+c.Before+" "+c.After+" "+c.From.Origin)
+	}
+	assert.Contains(t, changed, "execution.checkpointing.interval 15000 30000 conf/config.yaml:5")
+	assert.Equal(t, result.report(t).Changes, flinklab(t, dir, "report", "out", "--format", "json").exits(t, 1).report(t).Changes)
+}
+
+func TestAnUpgradeTakesARebuiltJar(t *testing.T) {
+	inCI(t)
+	dir := t.TempDir()
+	const job = "StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(conf); env.fromSequence(0, Long.MAX_VALUE).filter(n -> n < 0).print(); env.execute();"
+	buildJob(t, dir+"/new", `conf.setString("pipeline.max-parallelism", "77"); `+job)
+	buildJob(t, dir, "org.apache.flink.api.java.utils.ParameterTool.fromArgs(args); "+job)
+	write(t, dir, "config.yaml", smallCluster+"env.java.opts.all: --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED\n")
+	report := flinklab(t, dir, "upgrade", "--to", "2.3.0", "--to-jar", "new/job.jar", "--runtime", "local", "--format", "json", "--no-snapshots", "--conf", ".",
+		"--", "run", "-c", "shop.Billing", "job.jar").exits(t, 1).report(t)
+	require.Len(t, problems(t, report), 1)
+	assert.Regexp(t, `^128 .* but 77 `, findingOn(t, report, "pipeline.max-parallelism").Message)
+}

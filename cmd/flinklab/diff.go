@@ -68,8 +68,13 @@ func (f *diffFlags) run(c *cobra.Command, args []string) error {
 			return err
 		})
 		if err == nil && f.conf != "" && len(flinks) == 2 {
-			err = f.with(c.Context(), func(l *lab.Lab) (err error) {
-				comparison.Conf, err = explainer.ConfOnBoth(c.Context(), l, f.conf, [2]string(args), out)
+			err = f.withOptions(func(options lab.Options) error {
+				// An explanation would hide the two Flinks' names as a job's arguments. diff.json has the command.
+				options.Command = nil
+				l, err := lab.New(c.Context(), options)
+				if err == nil {
+					comparison.Conf, err = explainer.ConfOnBoth(c.Context(), l, f.conf, [2]string(args), out)
+				}
 				return err
 			})
 		}
