@@ -31,12 +31,14 @@ type part struct {
 	run  func(*bench) error
 }
 
+func (p part) String() string { return p.name }
+
 // The parts that read a peak of memory go first, since a command's peak includes that of this process.
 var parts = []part{
 	{"inspect", (*bench).inspect},
 	{"log", (*bench).largeLog}, {"four", (*bench).fourCases}, {"check", (*bench).check}, {"ratios", (*bench).ratios}, {"repository", (*bench).repository}, {"plan", (*bench).plan}, {"kubernetes", (*bench).kubernetes},
 	{"containers", (*bench).containers}, {"submitters", (*bench).submitters}, {"report", (*bench).report}, {"page", (*bench).page}, {"precedence", (*bench).precedence}, {"snapshots", (*bench).snapshots},
-	{"fix", (*bench).fix}, {"faults", (*bench).faults},
+	{"fix", (*bench).fix}, {"faults", (*bench).faults}, {"validate", (*bench).validation},
 }
 
 // bench is one run of the benchmarks.
@@ -56,6 +58,8 @@ type bench struct {
 	// planted lists the releases that get faults, once for each of the seeds.
 	planted []string
 	seeds   []string
+	// isOlderCached spares the validation that would only fill the cache.
+	isOlderCached bool
 }
 
 func main() {
@@ -65,8 +69,9 @@ func main() {
 	submission := flag.String("explain", "--conf e2e/testdata/production/conf --script e2e/testdata/production/deploy.sh", "time explain with these `arguments`")
 	planted := flag.String("planted", "1.20.5 2.3.0", "plant faults in these `releases`")
 	seeds := flag.String("seeds", "1 2 3", "draw the faults with each of these `numbers`")
+	cached := flag.Bool("cached", false, "the cache already has the older side of the validation that is timed")
 	flag.Parse()
-	b := &bench{dir: *keep, suite: *suite, submission: strings.Fields(*submission), planted: strings.Fields(*planted), seeds: strings.Fields(*seeds)}
+	b := &bench{dir: *keep, suite: *suite, submission: strings.Fields(*submission), planted: strings.Fields(*planted), seeds: strings.Fields(*seeds), isOlderCached: *cached}
 	if err := b.measure(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
@@ -76,7 +81,7 @@ func main() {
 func (b *bench) measure(names []string) (err error) {
 	for _, name := range names {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			return errors.New("usage: bench [-keep DIR] [-suite DIR] [-explain ARGS] [-planted RELEASES] [-seeds NUMBERS] [PART]..., with the parts inspect, log, four, check, ratios, repository, plan, kubernetes, containers, submitters, report, page, precedence, snapshots, fix and faults")
+			return fmt.Errorf("there is no part %s, only %v", name, parts)
 		}
 	}
 	if b.dir == "" {

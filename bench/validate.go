@@ -1,71 +1,80 @@
 package main
 
 import (
-	"encoding/json"
+	"bufio"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
-	"slices"
+	"strings"
+	"time"
 
 	"flinklab/bench/planter"
 	"flinklab/harness/analysis/diff"
+	"flinklab/harness/provision/cache/cachetest"
 	"flinklab/harness/run/lab"
 )
 
-// common matches the options that users commonly set.
-var common = regexp.MustCompile(`(?i)checkpoint|^state\.|restart-strategy|network|timeout|^table\.|^high-availability|ssl`)
-
-// faults plants faults in copies of releases, and counts what a quick validation of each makes of them.
-func (b *bench) faults() error {
-	const perCopy = 40
+// validation times the validation of a patch against one survey of it by the released flinklab. Neither has learnt its witnesses.
+func (b *bench) validation() error {
+	const older, patch = "2.2.0", "2.2.1"
 	l, err := lab.New(b.ctx, lab.Options{})
 	if err != nil {
 		return err
 	}
-	fates, knockOn := map[string]map[string]int{}, 0
-	groups := []string{"unread", "discarded", "scaled", "alias", "script", "stock", "commonly set", "all"}
-	for _, group := range groups {
-		fates[group] = map[string]int{}
+	k, err := l.Open(b.ctx, older)
+	if err != nil {
+		return err
 	}
-	for _, version := range b.planted {
-		k, err := l.Open(b.ctx, version)
-		if err != nil {
-			return err
-		}
-		for _, seed := range b.seeds {
-			home, faults, err := planter.Plant(b.ctx, k, b.newFolder("planted"), seed, perCopy, diff.CurrentKeys(k.Catalogue))
-			if err != nil {
-				return err
-			}
-			changes := b.validate(home, version)
-			for _, fault := range faults {
-				fate := fault.Fate(changes)
-				fmt.Fprintln(os.Stderr, "bench:", version, seed, fault.Kind, fault.Name, fate)
-				fates[fault.Kind][fate]++
-				if fates["all"][fate]++; common.MatchString(fault.Name) {
-					fates["commonly set"][fate]++
-				}
-			}
-			knockOn += len(slices.DeleteFunc(changes, func(c diff.Change) bool {
-				return !c.Fails || slices.ContainsFunc(faults, func(f planter.Fault) bool { return f.Name == c.Key })
-			}))
-		}
+	planted, _, err := planter.Plant(b.ctx, k, b.newFolder("planted"), "1", 4, diff.CurrentKeys(k.Catalogue))
+	if err != nil {
+		return err
 	}
-	for _, group := range groups {
-		n, target := fates[group], map[string]string{"all": "70% caught, none missed", "commonly set": "85% caught"}[group]
-		b.row("Planted faults: "+group, target, "%d caught, %d not verified, %d missed", n[planter.Caught], n[string(diff.NotVerified)], n[planter.Missed])
+	if !b.isOlderCached {
+		b.timeValidation(false, patch, "--against", older)
 	}
-	b.row("Changes that fail and name no planted fault", "", "%d", knockOn)
-	return nil
+	b.forgetWitnesses()
+	whole := b.timeValidation(false, patch, "--against", older)
+	quick := b.timeValidation(false, patch, "--against", older, "--quick")
+	first := b.timeValidation(true, planted, "--against", older)
+
+	own := b.binary
+	defer func() { b.binary = own }()
+	b.binary = b.buildReleased()
+	b.forgetWitnesses()
+	survey := b.run("survey", "--flink", patch, "--runtime", "local").seconds
+	b.row("A `survey` by "+released, "", "%.0f s", survey)
+	b.row("`validate` of a patch, with the older side cached", "1.25 times", "%.0f s, %.2f times", whole, whole/survey)
+	b.row("With `--quick`", "0.2 times", "%.0f s, %.2f times", quick, quick/survey)
+	b.row("Until the first finding in a copy with planted faults", "0.05 times", "%.0f s, %.3f times", first, first/survey)
+	return os.Unsetenv("FLINKLAB_CACHE")
 }
 
-// validate gives the changes in a candidate, which is expected to fail.
-func (b *bench) validate(candidate, against string) []diff.Change {
-	command := exec.CommandContext(b.ctx, b.binary, "validate", candidate, "--against", against, "--quick", "--format", "json", "--out", b.newFolder("validate"))
-	command.Stderr = os.Stderr
-	output, _ := command.Output() // Without a report there is nothing to decode.
-	var report struct{ Changes []diff.Change }
-	b.must(json.Unmarshal(output, &report))
-	return report.Changes
+// forgetWitnesses gives the commands that follow a cache that has all else.
+func (b *bench) forgetWitnesses() {
+	dir := b.newFolder("cache")
+	b.must(errors.Join(cachetest.Unlearnt(dir), os.Setenv("FLINKLAB_CACHE", dir)))
+}
+
+// timeValidation gives the seconds that a validation takes, which has to find a change that fails.
+func (b *bench) timeValidation(untilFirstFinding bool, args ...string) (seconds float64) {
+	command := exec.CommandContext(b.ctx, b.binary, append([]string{"validate", "--runtime", "local", "--out", b.newFolder("validate")}, args...)...)
+	progress, err := command.StderrPipe()
+	started := time.Now()
+	if b.must(errors.Join(err, command.Start())); b.ctx.Err() != nil {
+		return 0
+	}
+	for lines := bufio.NewScanner(progress); lines.Scan(); {
+		fmt.Fprintf(os.Stderr, "bench: %4.0f s %s\n", time.Since(started).Seconds(), lines.Text())
+		if untilFirstFinding && seconds == 0 && strings.HasPrefix(lines.Text(), "Found ") {
+			seconds = time.Since(started).Seconds()
+			b.must(command.Process.Signal(os.Interrupt))
+		}
+	}
+	if err := command.Wait(); seconds == 0 && command.ProcessState.ExitCode() != 1 {
+		b.fail(errors.Join(fmt.Errorf("validate %v has not found what it should", args), err))
+	} else if seconds == 0 {
+		seconds = time.Since(started).Seconds()
+	}
+	return seconds
 }

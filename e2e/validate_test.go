@@ -114,7 +114,7 @@ func TestAProbeFindsEachKindOfPlantedFault(t *testing.T) {
 		require.NoError(t, err)
 		group.Go(func() (err error) {
 			samples[i], err = probe.Sampler{Own: releases[i], Older: releases[0], Witnesses: witnesses, Run: func(p probe.Probe) (learn.Result, error) {
-				return run(t.Context(), p.Name, p.Setup(k.Catalogue), p.Daemons)
+				return run(t.Context(), p.Name, p.Setup(k.Catalogue), p.History)
 			}}.Take(one, probe.Sample{})
 			return err
 		})

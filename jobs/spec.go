@@ -56,16 +56,20 @@ func (s *Spec) SetSQL(ttlHint string) {
 func (s *Spec) SetExercise(name string) {
 	s.Set("exercise", name)
 	for i, table := range []string{"clicks", "visits"} {
-		s.Set(fmt.Sprintf("create/wide-%d", i), "CREATE TABLE "+table+" (id INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts - INTERVAL '1' SECOND) "+
+		s.Set(fmt.Sprintf("create/wide-%d", i), "CREATE TABLE "+table+" (id INT, ts TIMESTAMP(3), moment AS PROCTIME(), WATERMARK FOR ts AS ts - INTERVAL '1' SECOND) "+
 			"WITH ('connector' = 'datagen', 'rows-per-second' = '10', 'fields.id.min' = '0', 'fields.id.max' = '15')")
 	}
+	s.Set("create/wide-words", "CREATE TABLE lookups.store.words (id INT, word STRING) WITH ('connector' = 'empty')")
 	s.Set("insert", wideInsert)
 }
 
-// wideInsert has a window, a join, an aggregation and a ranking.
+// wideInsert has a window, a join, an aggregation and a ranking. Beside those it has a lookup, a join within an interval, and the last row of each key.
 const wideInsert = "INSERT INTO dst SELECT id, n FROM (SELECT id, n, ROW_NUMBER() OVER (ORDER BY n DESC) AS place FROM (" +
 	"SELECT v.id, SUM(c.n) AS n FROM visits v JOIN (SELECT id, COUNT(*) AS n FROM TABLE(TUMBLE(TABLE clicks, DESCRIPTOR(ts), INTERVAL '1' SECOND)) " +
-	"GROUP BY id, window_start, window_end) c ON v.id = c.id GROUP BY v.id)) WHERE place <= 3"
+	"GROUP BY id, window_start, window_end) c ON v.id = c.id GROUP BY v.id)) WHERE place <= 3 " +
+	"UNION ALL SELECT id, n FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY id ORDER BY ts DESC) AS place FROM (" +
+	"SELECT v.id, CAST(CHAR_LENGTH(w.word) AS BIGINT) AS n, v.ts FROM visits v JOIN lookups.store.words FOR SYSTEM_TIME AS OF v.moment AS w ON v.id = w.id " +
+	"JOIN (SELECT id, ts FROM clicks) c ON v.id = c.id AND v.ts BETWEEN c.ts - INTERVAL '1' SECOND AND c.ts)) WHERE place = 1"
 
 // Tables are the SQL job's source and sink.
 var Tables = []string{

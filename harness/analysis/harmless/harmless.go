@@ -18,7 +18,7 @@ var exclusions = []struct {
 	why  string
 }{
 	{regexp.MustCompile(`[<#]`), "it is a pattern for keys, not a key"},
-	{regexp.MustCompile(`(^|[$.])(internal|hidden)\.`), "Flink keeps it for its own use"},
+	{regexp.MustCompile(`(^|\$|kubernetes\.|python\.)internal\.|(^|\.)hidden\.`), "Flink keeps it for its own use"},
 	{
 		regexp.MustCompile(`^(jobmanager\.rpc\.address|rest\.address|execution\.target|pipeline\.jars|yarn\.(staging-directory|application\.id))$`),
 		"the harness needs it to reach the cluster",

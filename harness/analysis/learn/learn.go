@@ -19,7 +19,7 @@ import (
 )
 
 // Method changes whenever what was learnt before may no longer hold: with the markers, the scenes, or the names of fields.
-const Method = 2
+const Method = 3
 
 // Mode is where options are learnt. Every platform's processes have the same classes, and this one starts soonest.
 var Mode = experiment.Standalone.SessionMode().Mode
@@ -204,8 +204,14 @@ func (l *learning) settle() {
 				proven = append(proven, c.Witness)
 			}
 		}
-		if len(proven) == len(found[o]) || len(o.seen) >= o.mostRuns() {
-			l.finish(o, evidence.Learnt{Witnesses: prune(o.Key, proven)})
+		// What is still in doubt need not be waited for, if it would not be kept.
+		kept := prune(o.Key, proven)
+		isOpen := slices.ContainsFunc(found[o], func(c candidate) bool {
+			isProven := slices.ContainsFunc(proven, func(w evidence.Witness) bool { return placeOf(w) == placeOf(c.Witness) })
+			return !isProven && (len(kept) == 0 || remoteness(c.Witness) <= remoteness(kept[0]))
+		})
+		if !isOpen || len(o.seen) >= o.mostRuns() {
+			l.finish(o, evidence.Learnt{Witnesses: kept})
 		}
 	}
 }

@@ -275,3 +275,26 @@ func TestTheSwitchOfAFeatureThatAnOptionTurnsOffIsNoWitness(t *testing.T) {
 	assert.Empty(t, prune("a.batch-backend.enabled", []evidence.Witness{{Field: "x.Settings.changelogBackendEnabled", Means: inverted}}))
 	assert.Len(t, prune("a.batch-backend.enabled", []evidence.Witness{{Field: "x.Settings.batchBackendDisabled", Means: inverted}}), 1)
 }
+
+func TestAClassOrTheClientIsAWitnessOnlyWhereNoValueInTheClusterIs(t *testing.T) {
+	p := &pretended{}
+	for _, key := range []string{"some.merging.enabled", "some.compression.enabled", "some.join-reorder-enabled"} {
+		p.add(key, setting.Boolean, "false")
+	}
+	p.add("ask.timeout", setting.Duration, "10 s")
+	p.add("retry.delay", setting.Duration, "3 s")
+	p.list = func(value func(string) string) string {
+		class := func(key, on string) string { return map[string]string{"true": "c" + on, "false": "cPlain"}[value(key)] }
+		return line("Task.storage/(type)", class("some.merging.enabled", "MergingStorage")) +
+			line("Task.codec/(type)", class("some.compression.enabled", "Compressor")) + line("Task.compression", "b"+value("some.compression.enabled")) +
+			line("Task.joinCollector~/emitted~", "b"+value("some.join-reorder-enabled")) + line("Rpc.timeout", "n"+value("ask.timeout")) +
+			"client-1\tflink.Rest.timeout\tn" + value("ask.timeout") + "\nclient-1\tflink.Rest.delay\tn" + value("retry.delay") + "\n"
+	}
+	learnt, err := p.learn(t)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"flink.Task.storage/(type) "}, fields(learnt["some.merging.enabled"]))
+	assert.Equal(t, []string{"flink.Task.compression "}, fields(learnt["some.compression.enabled"]))
+	assert.Empty(t, learnt["some.join-reorder-enabled"].Witnesses)
+	assert.Equal(t, []string{"flink.Rpc.timeout 1"}, fields(learnt["ask.timeout"]))
+	assert.Equal(t, []string{"flink.Rest.delay 1"}, fields(learnt["retry.delay"]))
+}

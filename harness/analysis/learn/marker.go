@@ -35,7 +35,7 @@ type Trial struct {
 }
 
 // untried matches the options that would break the job, or change what is being looked at, whatever their other value is.
-var untried = regexp.MustCompile(`(?i)ssl\.(\w+\.)?enabled|port$|password|secret|^(yarn|kubernetes|python|historyserver|sql-|high-availability|queryable-state)|` +
+var untried = regexp.MustCompile(`(?i)ssl\.(\w+\.)?enabled|port$|password|secret|^(yarn|kubernetes|python|historyserver|sql-|high-availability\.kubernetes|queryable-state)|` +
 	`^execution\.(attached|runtime-mode|program-config|shutdown-on|submit-failed|savepoint\.path)|^scheduler-mode|^jobmanager\.scheduler|^table\.dml-sync|` +
 	`^pipeline\.(operator-chaining|auto-generate-uids|force-|generic-types)|approximate-local-recovery|consume-constraint|job-recovery\.enabled|auto-parallelism\..*parallelism$|^execution\.sorted-inputs\.enabled|^table\.exec\.emit\.|` +
 	`manager\.memory\.(flink\.size|heap\.size|task\.heap\.size|managed\.size|.*\.(min|max)$|(network|jvm-overhead)\.fraction)|^slotmanager\.m..-total-resource`)
@@ -46,6 +46,9 @@ var brief = map[string]string{"cluster.registration.error-delay": "100", "cluste
 // choices lists the values of options that Flink declares as text or as any number, yet takes only a few of. It also leaves out constants that break the job.
 var choices = map[string][]string{
 	"classloader.resolve-order":                 {"child-first", "parent-first"},
+	"cleanup-strategy.type":                     {"exponential-delay", "fixed-delay"},
+	"dstl.dfs.upload.retry-policy":              {"fixed", "none"},
+	"jobmanager.execution.failover-strategy":    {"region", "full"},
 	"metrics.latency.granularity":               {"operator", "single", "subtask"},
 	"state.backend.rocksdb.predefined-options":  {"DEFAULT", "SPINNING_DISK_OPTIMIZED", "SPINNING_DISK_OPTIMIZED_HIGH_MEM", "FLASH_SSD_OPTIMIZED"},
 	"taskmanager.network.blocking-shuffle.type": {"file", "mmap"},

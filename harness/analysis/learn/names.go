@@ -2,12 +2,14 @@ package learn
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/witness"
+	"flinklab/harness/model/experiment"
 )
 
 // A field can follow an option without holding it: a count that comes out the same in the test job, or a switch that depends
@@ -58,6 +60,28 @@ func nameRulesOutChance(key string, w evidence.Witness) bool {
 // canChange reports whether a field is not final.
 func canChange(w evidence.Witness) bool { return strings.HasSuffix(w.Field, "~") }
 
+// isClass reports whether a witness is the class of a field's object. The names of those classes count as the field's.
+func isClass(w evidence.Witness) bool { return strings.Contains(w.Field, "/(type)") }
+
+// remoteness is lowest for the witnesses that say most: a value in the cluster, then a class there, and last what the client has.
+func remoteness(w evidence.Witness) (steps int) {
+	if isClass(w) {
+		steps++
+	}
+	if w.Role == string(experiment.Client) {
+		steps += 2
+	}
+	return steps
+}
+
+// prune keeps the witnesses that say most about an option.
+func prune(key string, witnesses []evidence.Witness) (kept []evidence.Witness) {
+	for steps := 0; steps <= 3 && len(kept) == 0; steps++ {
+		kept = bestNamed(key, slices.DeleteFunc(slices.Clone(witnesses), func(w evidence.Witness) bool { return remoteness(w) != steps }))
+	}
+	return kept
+}
+
 // sharedWords counts the words from the end of a key that a field's name has. A name such as "enabled" is read with its class's.
 func sharedWords(key string, w evidence.Witness) int {
 	others := stemsOf(w)
@@ -66,6 +90,9 @@ func sharedWords(key string, w evidence.Witness) int {
 
 func stemsOf(w evidence.Witness) []string {
 	class, own, _ := strings.Cut(witness.FieldName(w.Field), ".")
+	if isClass(w) {
+		own += " " + strings.Join(slices.Collect(maps.Keys(w.Means)), " ")
+	}
 	if len(stems(own)) == 0 {
 		own = class
 	}
@@ -78,9 +105,9 @@ func namesAnother(key string, w evidence.Witness) bool {
 	return sharedWords(key, w) < len(stems(keyEnd(key))) && slices.ContainsFunc(stemsOf(w), isForeign)
 }
 
-// prune keeps the witnesses that are named after the option, if there are any. It drops a field that is only another name
+// bestNamed keeps the witnesses that are named after the option, if there are any. It drops a field that is only another name
 // for one of the rest: the same inner field, as seen from an object that refers to it.
-func prune(key string, witnesses []evidence.Witness) []evidence.Witness {
+func bestNamed(key string, witnesses []evidence.Witness) []evidence.Witness {
 	most := 0
 	for _, w := range witnesses {
 		most = max(most, sharedWords(key, w))
@@ -92,7 +119,9 @@ func prune(key string, witnesses []evidence.Witness) []evidence.Witness {
 		isOutnamed := sharedWords(key, w) < min(most, 1) || (w.Means != nil && sharedWords(key, w) < most)
 		// A switch may turn another feature off, whose field then follows it the wrong way round.
 		isTurnedOff := cmp.Or(w.Means["false"], w.Means["FALSE"]) == "true" && namesAnother(key, w)
-		return gauge.MatchString(w.Field) || isRaised || isOutnamed || isTurnedOff
+		// What an object has done so far may depend on a switch too.
+		isState := w.Means != nil && canChange(w) && strings.Contains(w.Field, "/") && !isClass(w) && namesAnother(key, w)
+		return gauge.MatchString(w.Field) || isRaised || isOutnamed || isTurnedOff || isState
 	})
 	return slices.DeleteFunc(slices.Clone(kept), func(w evidence.Witness) bool {
 		_, inner, isInner := strings.Cut(w.Field, "/")

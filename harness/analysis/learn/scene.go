@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"flinklab/harness/analysis/harmless"
+	"flinklab/harness/input/standin"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
 )
@@ -17,6 +18,8 @@ type Scene struct {
 	Exercise experiment.Exercise
 	// Fixed is what the file sets for it.
 	Fixed map[string]string
+	// OnlyInMode is set where what it needs is known to work only in Mode.
+	OnlyInMode bool
 	// keys matches the options that are learnt in it.
 	keys *regexp.Regexp
 }
@@ -54,6 +57,18 @@ var Scenes = []Scene{
 			"jobmanager.scheduler": "Adaptive", "restart-strategy.type": "exponential-delay",
 			"state.backend.changelog.enabled": "true", "state.backend.changelog.storage": "filesystem", "dstl.dfs.base-path": "file:///tmp/changelog",
 			"rest.flamegraph.enabled": "true", "cleanup-strategy.type": "fixed-delay", "taskmanager.debug.memory.log": "true",
+		}),
+	},
+	{
+		Name: "secure", Job: experiment.StreamJob, Exercise: experiment.Wide, OnlyInMode: true,
+		keys: regexp.MustCompile(`^high-availability\.zookeeper\.|^security\.ssl\.internal\.|\.file-merging\.|-result-store\.`),
+		Fixed: with(checkpointed, map[string]string{
+			"state.backend.type": "rocksdb", "execution.checkpointing.file-merging.enabled": "true",
+			"high-availability.type": "zookeeper", "high-availability.zookeeper.quorum": standin.ZooKeeper, "high-availability.storageDir": "file:///tmp/ha",
+			"security.ssl.internal.enabled": "true", "security.ssl.algorithms": "TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384",
+			"security.ssl.internal.keystore": standin.KeyStore, "security.ssl.internal.truststore": standin.KeyStore,
+			"security.ssl.internal.keystore-password": standin.KeyPassword, "security.ssl.internal.key-password": standin.KeyPassword,
+			"security.ssl.internal.truststore-password": standin.KeyPassword,
 		}),
 	},
 	{Name: "forst", Job: experiment.StreamJob, Exercise: experiment.Wide, keys: regexp.MustCompile(`^state\.backend\.forst`), Fixed: with(checkpointed, map[string]string{"state.backend.type": "forst"})},

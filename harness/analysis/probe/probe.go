@@ -29,7 +29,7 @@ type scene struct {
 	Name, Like, Markers string
 	Mode                experiment.Mode
 	Exercise            experiment.Exercise
-	Daemons             bool
+	History             bool
 	Needs               map[string]string
 	Values              map[string][]string
 }
@@ -58,8 +58,8 @@ type Probe struct {
 	Mode     experiment.Mode     `json:"mode"`
 	Job      experiment.TestJob  `json:"job"`
 	Exercise experiment.Exercise `json:"exercise"`
-	// Daemons means that the release's own ZooKeeper and history server run beside the cluster.
-	Daemons bool    `json:"daemons,omitempty"`
+	// History means that the release's history server runs beside the cluster.
+	History bool    `json:"history,omitempty"`
 	Given   []Given `json:"given"`
 	// Unset lists the keys that even the release's file is not to set.
 	Unset []string `json:"unset,omitempty"`
@@ -76,7 +76,7 @@ func Plan(catalogue *setting.Catalogue, learnt map[string]evidence.Learnt) (prob
 		for run := 0; run < runs && len(trials) > 0; run++ {
 			p := Probe{
 				Name: fmt.Sprintf("%s-%d", s.Name, run+1), Mode: cmp.Or(s.Mode, learn.Mode), Job: base.Job,
-				Exercise: cmp.Or(s.Exercise, base.Exercise), Daemons: s.Daemons,
+				Exercise: cmp.Or(s.Exercise, base.Exercise), History: s.History,
 			}
 			p.fill(catalogue, s, base, trials, run, runs)
 			probes = append(probes, p)

@@ -1,7 +1,7 @@
 # What the probes run. Every option that is learnt in a scene gets its markers there too. The rest is given here.
 #   like     the scene of the learning that it starts from
 #   markers  the further options that get markers, as a pattern for their keys
-#   daemons  whether the release's ZooKeeper and history server run too
+#   history  whether the release's history server runs too
 #   needs    what the file sets, without which there is no such scene
 #   values   one for each run, where no marker can be made up; "" leaves the option out
 # A key that the release lacks is left out.
@@ -19,7 +19,6 @@
     state.backend.rocksdb.compression.per.level: [LZ4_COMPRESSION, ZSTD_COMPRESSION]
     state.backend.rocksdb.log.dir: [/tmp, /work]
     taskmanager.state.local.root-dirs: [/tmp/local-a, /tmp/local-b]
-    jobmanager.execution.failover-strategy: [full, region]
     metrics.job.status.enable: [STATE, TOTAL_TIME]
     metrics.scope.delimiter: [_, "-"]
     pipeline.name: [first, second]
@@ -34,8 +33,6 @@
     state.backend.forst.primary-dir: ["file:///tmp/primary", local-dir]
 - name: adaptive
   like: adaptive
-  values:
-    dstl.dfs.upload.retry-policy: [fixed, none]
 - name: bounded
   like: bounded
   needs:
@@ -55,21 +52,11 @@
     table.exec.uid.format: ["<id>-<transformation>", "<type>_<id>_<transformation>"]
     table.column-expansion-strategy: [EXCLUDE_ALIASED_VIRTUAL_METADATA_COLUMNS, EXCLUDE_DEFAULT_VIRTUAL_METADATA_COLUMNS]
 - name: secure
-  like: rocksdb
-  daemons: true
-  markers: ^(high-availability\.zookeeper\.client\.|historyserver\.(archive|web\.refresh)|security\.ssl\.internal\..*(timeout|size)$|job-result-store|zookeeper\.sasl|queryable-state\..*threads)
+  like: secure
+  history: true
+  markers: ^(historyserver\.(archive|web\.refresh)|zookeeper\.sasl|queryable-state\..*threads)
   needs:
-    high-availability.type: zookeeper
-    high-availability.zookeeper.quorum: localhost:2181
-    high-availability.storageDir: file:///tmp/ha
     historyserver.archive.fs.dir: file:///tmp
-    security.ssl.internal.enabled: "true"
-    security.ssl.internal.keystore: /opt/flinklab/keys/store
-    security.ssl.internal.keystore-password: made-up
-    security.ssl.internal.key-password: made-up
-    security.ssl.internal.truststore: /opt/flinklab/keys/store
-    security.ssl.internal.truststore-password: made-up
-    security.ssl.algorithms: TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384
   values:
     security.ssl.internal.keystore-type: [JKS, PKCS12]
     security.ssl.internal.truststore-type: [JKS, PKCS12]
@@ -87,7 +74,6 @@
     pekko.ssl.enabled: ["true", "false"]
     high-availability.cluster-id: [/first, /second]
     high-availability.jobmanager.port: ["6201", "6202"]
-    high-availability.zookeeper.client.simulated-session-expiration-percent: ["61", "67"]
     high-availability.zookeeper.path.root: [/root-a, /root-b]
     high-availability.zookeeper.path.jobgraphs: [/graphs-a, /graphs-b]
     high-availability.zookeeper.path.applications: [/applications-a, /applications-b]
@@ -127,7 +113,6 @@
     taskmanager.data.port: ["6231", ""]
     taskmanager.data.bind-port: ["6231", "6232"]
     metrics.internal.query-service.port: [6240-6244, 6245-6249]
-    metrics.internal.query-service.thread-priority: ["2", "3"]
     taskmanager.network.bind-policy: [name, ip]
     jobmanager.resource-id: [manager-a, manager-b]
     taskmanager.resource-id: [worker-a, worker-b]

@@ -40,9 +40,10 @@ func fieldsVariants() (all []variant) {
 }
 
 // planByFields gives nil for an option that its fields cannot rank.
-func planByFields(option setting.Option, learnt evidence.Learnt, layers int) *ByFields {
+func (p Place) planByFields(option setting.Option, learnt evidence.Learnt) *ByFields {
+	layers := len(p.Layers)
 	trial, canLearn := learn.NewTrial(option)
-	if _, isNeeded := harmless.ByAnyName(trial.Scene.Fixed, option); !canLearn || len(learnt.Witnesses) == 0 || isNeeded {
+	if _, isNeeded := harmless.ByAnyName(trial.Scene.Fixed, option); !canLearn || len(learnt.Witnesses) == 0 || isNeeded || (trial.Scene.OnlyInMode && (p.Mode != learn.Mode || p.By != "")) {
 		return nil
 	}
 	isDefault := func(text string) bool {

@@ -178,7 +178,7 @@ func (p Place) plan(option setting.Option, target Target, byName bool) Option {
 		planned.Variants = only(planned.Variants, func(name string) bool { return name == checkpoints || name == sql || name == plain })
 		return planned
 	}
-	planned.Fields = planByFields(option, target.Learnt[option.Key], len(p.Layers))
+	planned.Fields = p.planByFields(option, target.Learnt[option.Key])
 	return planned
 }
 

@@ -29,6 +29,7 @@ type probing struct {
 	*validation
 	releases  [2]probe.Release
 	witnesses map[string]evidence.Learnt
+	names     [][]string // of each option of the older release
 	probes    []probe.Probe
 	pairs     []probe.Pair
 	probers   [2]func() (lab.Prober, error)
@@ -36,7 +37,7 @@ type probing struct {
 }
 
 func (v *validation) probeStage(modes []experiment.Mode) (stage, error) {
-	p := &probing{validation: v}
+	p := &probing{validation: v, witnesses: map[string]evidence.Learnt{}}
 	for i, s := range []*side{v.older, v.candidate} {
 		p.releases[i] = probe.Release{Label: s.kit.Flink.Label, Catalogue: s.kit.Catalogue}
 		data, err := os.ReadFile(s.kit.UsesFile)
@@ -48,10 +49,16 @@ func (v *validation) probeStage(modes []experiment.Mode) (stage, error) {
 		}
 	}
 	// Witnesses of a near release need no runs of their own here. One counts only if it has the marker on the older side.
-	var lacking []learn.Trial
-	p.witnesses, lacking = v.older.lab.Recall(v.older.kit, diff.CurrentKeys(v.older.kit.Catalogue))
-	for _, trial := range lacking {
-		p.witnesses[trial.Key] = evidence.Learnt{Type: trial.Type, Witnesses: trial.Carried}
+	// What later stages learn is left out, or the next validation would find no probe in the cache.
+	nearest := learn.Nearest(v.older.kit.Flink.Version)
+	for _, key := range diff.CurrentKeys(v.older.kit.Catalogue) {
+		option, _ := v.older.kit.Catalogue.Lookup(key)
+		p.names = append(p.names, slices.Concat([]string{key}, option.Old, option.Fallbacks))
+		if trial, canLearn := learn.NewTrial(option); canLearn && !v.options.NoSnapshots {
+			if one, fits := nearest.For(option, trial); fits {
+				p.witnesses[key] = one
+			}
+		}
 	}
 	p.probes = slices.DeleteFunc(probe.Plan(v.older.kit.Catalogue, p.witnesses), func(one probe.Probe) bool { return !slices.Contains(modes, one.Mode) })
 	s := stage{name: probesName, compare: p.compare}
@@ -61,7 +68,7 @@ func (v *validation) probeStage(modes []experiment.Mode) (stage, error) {
 	return s, nil
 }
 
-func (p *probing) inputs(one probe.Probe) any { return []any{one, p.witnesses} }
+func (p *probing) inputs(one probe.Probe) any { return []any{one, p.witnesses, p.names} }
 
 func (p *probing) compare(ctx context.Context) (saved.Stage, error) {
 	var modes []experiment.Mode
@@ -156,7 +163,7 @@ func (p *probing) take(ctx context.Context, on int, one probe.Probe, name string
 		if err != nil {
 			return learn.Result{}, err
 		}
-		return run(ctx, fmt.Sprintf("Probe %s on Flink %s", name, s.kit.Flink.Label), one.Setup(s.kit.Catalogue), one.Daemons)
+		return run(ctx, fmt.Sprintf("Probe %s on Flink %s", name, s.kit.Flink.Label), one.Setup(s.kit.Catalogue), one.History)
 	}}
 	folder, err := s.obtain(ctx, probesName+"/"+name, p.inputs(one), func(dir string) (bool, error) {
 		sample, err := sampler.Take(one, expected)

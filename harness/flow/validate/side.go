@@ -24,9 +24,9 @@ type side struct {
 	lab        *lab.Lab
 	kit        *kit.Kit
 	cache      *cache.Cache
-	// isCached is set for the older side. A candidate is run each time, since that is what was asked for.
-	isCached bool
-	out      string
+	// recalls is set for the older side. A candidate is run each time, since that is what was asked for, and is kept for when it is the older one.
+	recalls bool
+	out     string
 }
 
 func openSide(ctx context.Context, name, spec string, options lab.Options, modes []experiment.Mode) (s *side, err error) {
@@ -75,14 +75,14 @@ func (s *side) obtain(ctx context.Context, name string, inputs any, run func(dir
 	if err := cmp.Or(os.RemoveAll(partial), os.MkdirAll(filepath.Dir(dir), 0o755)); err != nil {
 		return "", err
 	}
-	if entry, found := s.cache.Find(cacheKind, key); found && s.isCached {
+	if entry, found := s.cache.Find(cacheKind, key); found && s.recalls {
 		run = func(dir string) (bool, error) { return false, os.CopyFS(dir, os.DirFS(entry.Dir)) }
 	}
 	sound, err := run(partial)
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return "", err
 	}
-	if sound && s.isCached { // A cache that cannot be written only costs time.
+	if sound { // A cache that cannot be written only costs time.
 		_, _ = s.cache.Ensure(ctx, cacheKind, key, func(entry string) error { return os.CopyFS(entry, os.DirFS(partial)) })
 	}
 	return evidence.Folder(dir), os.Rename(partial, dir)

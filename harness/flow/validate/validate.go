@@ -98,7 +98,7 @@ func (v *validation) open(ctx context.Context) (err error) {
 	if v.older, err = openSide(ctx, "before", v.Against, options, v.Modes); err != nil {
 		return err
 	}
-	v.older.isCached = true
+	v.older.recalls = true
 	flink := v.candidate.kit.Flink
 	v.record = saved.Validation{Format: evidence.Format, Tool: v.options.Tool, Command: v.options.Command, Started: time.Now(), Shard: v.options.Shard}
 	v.record.SHA512, v.record.CheckedAgainst = flink.SHA512, flink.CheckedAgainst

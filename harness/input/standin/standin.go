@@ -20,6 +20,9 @@ const (
 	// ZooKeeperPort is where the release's own ZooKeeper listens, if a submission names ZooKeeper.
 	ZooKeeperPort = "21810"
 	ZooKeeper     = "127.0.0.1:" + ZooKeeperPort
+	// KeyStore has a made-up key for SSL, and trusts it. It is there if a submission names it.
+	KeyStore    = "/opt/flinklab/keys/store"
+	KeyPassword = "made-up"
 )
 
 // Standin is what becomes of a setting that points outside.

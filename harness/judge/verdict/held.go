@@ -3,6 +3,7 @@ package verdict
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -88,11 +89,11 @@ func (h holder) isTelling() bool {
 		return true
 	case h.idle && h.lacksARole(): // The tasks might have got another value.
 		return false
-	case !h.all(isKnown) && h.readASpecialNumber():
+	case !h.all(isKnown) && h.readASpecialNumber(), h.readAnUntriedChoice():
 		return false
 	}
 	// A process that read another value, and has none of the fields, may well use that value.
-	// The client has no fields, but its read only serves the cluster if that never looks the key up by itself.
+	// The client's read only serves the cluster if that never looks the key up by itself.
 	lookups := h.trace.LastReads(h.subject.Keys)
 	clusterLooks := slices.ContainsFunc(lookups, func(e witness.Event) bool { return e.Role() != string(experiment.Client) })
 	return !slices.ContainsFunc(lookups, func(read witness.Event) bool {
@@ -107,6 +108,15 @@ func (h holder) isTelling() bool {
 func (h holder) lacksARole() bool {
 	return slices.ContainsFunc(h.subject.Learnt[h.subject.Option.Key].Witnesses, func(w evidence.Witness) bool {
 		return h.all(func(holding witness.Holding) bool { return witness.RoleOf(holding.Process) != w.Role })
+	})
+}
+
+// readAnUntriedChoice reports whether a word was read that the witnesses were not learnt with. It may be another name for one that they were.
+func (h holder) readAnUntriedChoice() bool {
+	return slices.ContainsFunc(h.trace.LastReads(h.subject.Keys), func(read witness.Event) bool {
+		return read.Found() && h.kind == setting.Enum && !slices.ContainsFunc(h.subject.Learnt[h.subject.Option.Key].Witnesses, func(w evidence.Witness) bool {
+			return w.Means == nil || slices.Contains(slices.Collect(maps.Values(w.Means)), witness.HeldCanonical(h.kind, read.Value))
+		})
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"flinklab/harness/input/standin"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/kit"
@@ -95,10 +96,12 @@ func (l *Lab) Fetch(ctx context.Context, k *kit.Kit, modes ...experiment.Mode) e
 func (l *Lab) equip(ctx context.Context, k *kit.Kit, cases []experiment.Case) error {
 	var uses []kit.Use
 	var used []cluster.Platform
+	needsKey := false
 	for _, c := range cases {
 		if platform := platforms.For(c.Setup); c.Skip == "" && !slices.Contains(used, platform) {
 			used = append(used, platform)
 		}
+		needsKey = needsKey || slices.ContainsFunc(c.Setup.Values, func(v experiment.Value) bool { return v.Text == standin.KeyStore })
 		use := kit.Use{Platform: c.Setup.Mode.Spec().Platform.Name, SQL: c.Setup.TestJob == experiment.SQLJob, InImage: c.Setup.Deployment.FromImage}
 		if c.Skip == "" && !slices.Contains(uses, use) {
 			uses = append(uses, use)
@@ -107,7 +110,11 @@ func (l *Lab) equip(ctx context.Context, k *kit.Kit, cases []experiment.Case) er
 	if len(used) == 0 {
 		return nil
 	}
-	if err := l.equipPlatforms(ctx, k, used); err != nil || l.options.Stock || len(uses) == 0 {
+	err := l.equipPlatforms(ctx, k, used)
+	if err == nil && needsKey {
+		err = l.workshop.AddKeyStore(ctx, k)
+	}
+	if err != nil || l.options.Stock || len(uses) == 0 {
 		return err
 	}
 	return l.workshop.AddArchives(ctx, k, uses)

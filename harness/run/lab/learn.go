@@ -73,7 +73,7 @@ func (l *Lab) Learn(ctx context.Context, k *kit.Kit, keys []string) (map[string]
 	own.Mounts = slices.Clone(k.Mounts)
 	var uses []experiment.Case
 	for _, trial := range lacking {
-		uses = append(uses, experiment.Case{Setup: trial.Scene.Setup(learn.Mode, nil, nil)})
+		uses = append(uses, experiment.Case{Setup: trial.Scene.Setup(learn.Mode, k.Catalogue, nil)})
 	}
 	if err := l.equip(ctx, &own, uses); err != nil {
 		return learnt, err

@@ -17,11 +17,8 @@ import (
 	"flinklab/harness/sandbox"
 )
 
-// Prober runs a test job with or without the release's ZooKeeper and history server. It may be called side by side.
-type Prober func(ctx context.Context, title string, setup experiment.Setup, daemons bool) (learn.Result, error)
-
-// zooKeeperConf is for one server on loopback.
-const zooKeeperConf = "tickTime=500\nmaxSessionTimeout=600000\ndataDir=/tmp/zookeeper\nclientPort=2181\nclientPortAddress=127.0.0.1\nadmin.enableServer=false\n"
+// Prober runs a test job with or without the release's history server. It may be called side by side.
+type Prober func(ctx context.Context, title string, setup experiment.Setup, history bool) (learn.Result, error)
 
 // Prober equips a Flink for runs in these modes that also trace the values that its methods pass on.
 func (l *Lab) Prober(ctx context.Context, k *kit.Kit, modes []experiment.Mode) (Prober, error) {
@@ -35,14 +32,14 @@ func (l *Lab) Prober(ctx context.Context, k *kit.Kit, modes []experiment.Mode) (
 	}
 	// The agent then weaves classes as long as the process lives, which JDK 17 does not survive with a class-data archive.
 	clear(own.Archives)
-	return func(ctx context.Context, title string, setup experiment.Setup, daemons bool) (learn.Result, error) {
+	return func(ctx context.Context, title string, setup experiment.Setup, history bool) (learn.Result, error) {
 		recipe, err := platforms.NewRecipe(&own, setup, l.options.Stock)
 		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return learn.Result{}, err
 		}
 		recipe.JVMFlags = append(recipe.JVMFlags, "-Dflinklab.passed=true")
-		if daemons {
-			addDaemons(recipe)
+		if history {
+			addHistoryServer(recipe)
 		}
 		const longestPhase = 90 * time.Second
 		done := l.options.Progress.Step(title)
@@ -56,20 +53,18 @@ func (l *Lab) Prober(ctx context.Context, k *kit.Kit, modes []experiment.Mode) (
 	}, nil
 }
 
-// addDaemons starts ZooKeeper and the history server. flinklab speaks plain HTTP to the cluster, so only the latter has SSL for REST.
-func addDaemons(r *cluster.Recipe) {
-	conf := path.Join(cluster.StageDirs[0], "conf")
+// addHistoryServer gives that server SSL for REST, which the cluster cannot have, since flinklab speaks plain HTTP to it.
+func addHistoryServer(r *cluster.Recipe) {
+	conf := path.Join(cluster.StageDirs[0], "conf/history")
 	for _, file := range r.Cluster.Files {
 		if path.Ext(file.Path) == ".yaml" {
 			file.Content = slices.Concat(file.Content, []byte("security.ssl.rest.enabled: true\n"))
 		}
-		r.Cluster.Files = append(r.Cluster.Files, sandbox.File{Path: path.Join(conf, "daemons", path.Base(file.Path)), Content: file.Content})
+		r.Cluster.Files = append(r.Cluster.Files, sandbox.File{Path: path.Join(conf, path.Base(file.Path)), Content: file.Content})
 	}
-	r.Cluster.Files = append(r.Cluster.Files, sandbox.File{Path: path.Join(conf, "daemons/zoo.cfg"), Content: []byte(zooKeeperConf)})
-	for _, step := range []cluster.Step{r.Step("zookeeper", "zookeeper.sh", "start-foreground", "1"), r.Step("historyserver", "historyserver.sh", "start-foreground")} {
-		step.Env = append(slices.DeleteFunc(step.Env, func(variable string) bool { return strings.HasPrefix(variable, "FLINK_CONF_DIR=") }), "FLINK_CONF_DIR="+path.Join(conf, "daemons"))
-		r.Cluster.Steps = append(r.Cluster.Steps, step)
-	}
+	step := r.Step("historyserver", "historyserver.sh", "start-foreground")
+	step.Env = append(slices.DeleteFunc(step.Env, func(variable string) bool { return strings.HasPrefix(variable, "FLINK_CONF_DIR=") }), "FLINK_CONF_DIR="+conf)
+	r.Cluster.Steps = append(r.Cluster.Steps, step)
 }
 
 // RunExcerpts runs the parts of a Flink's methods that read options, with no cluster.

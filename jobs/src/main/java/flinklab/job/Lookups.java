@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.LookupTableSource;
@@ -17,8 +18,13 @@ import org.apache.flink.table.functions.AsyncLookupFunction;
 
 /** A catalog of empty tables for a lookup join, since no connector of the release has one. */
 public final class Lookups extends GenericInMemoryCatalog {
-    Lookups() {
+    private Lookups() {
         super("lookups", "store");
+    }
+
+    @SuppressWarnings("deprecation") // Its successor takes only a catalog that a service file names.
+    static void addTo(TableEnvironment tables) {
+        tables.registerCatalog("lookups", new Lookups());
     }
 
     @Override

@@ -32,12 +32,11 @@ final class Plans {
 
     private Plans() {}
 
-    @SuppressWarnings("deprecation") // Its successor takes only a catalog that a service file names.
     static void explainAll() throws IOException {
         Files.createDirectories(Paths.get("/tmp/plans"));
         for (EnvironmentSettings mode : new EnvironmentSettings[] {EnvironmentSettings.inStreamingMode(), EnvironmentSettings.inBatchMode()}) {
             TableEnvironment tables = TableEnvironment.create(mode);
-            tables.registerCatalog("lookups", new Lookups());
+            Lookups.addTo(tables);
             for (String table : TABLES) {
                 tables.executeSql(table);
             }

@@ -12,6 +12,9 @@ public final class SqlPriorityTest {
         JobSpec spec = new JobSpec(args);
         TableEnvironment tables = StreamTableEnvironment.create(spec.environment());
         spec.layer("table").forEach(tables.getConfig()::set);
+        if (!spec.get("exercise").isEmpty()) {
+            Lookups.addTo(tables);
+        }
         spec.layer("create").values().forEach(tables::executeSql);
 
         CompiledPlan plan = tables.compilePlanSql(spec.get("insert"));

@@ -9,13 +9,13 @@ public final class Agent {
 
     public static void premain(String file, Instrumentation instrumentation) throws IOException {
         Tracer.open(file);
+        Snapshot.offer(file, instrumentation);
         try {
             Weaver.install(instrumentation);
         } catch (NoClassDefFoundError e) {
             // A user's JVM options can cost the process its class path. It is then to fail as it would without the tracer.
             Tracer.event("failed", "value", e.toString());
         }
-        Snapshot.offer(file, instrumentation);
         Tracer.event("started");
     }
 }

@@ -17,6 +17,7 @@ final class Hooks extends ClassVisitor {
     private static final String VERTEX = "org/apache/flink/runtime/executiongraph/ExecutionJobVertex";
     private static final String GRAPH = "org/apache/flink/runtime/executiongraph/DefaultExecutionGraph";
     private static final String IDLENESS = "org/apache/flink/api/common/eventtime/WatermarkStrategyWithIdleness";
+    private static final String REST_CLIENT = "org/apache/flink/client/program/rest/RestClusterClient";
     private static final String TRACER = "flinklab/tracer/Tracer";
 
     static final Set<String> CLASSES =
@@ -35,6 +36,12 @@ final class Hooks extends ClassVisitor {
                             "org/apache/flink/streaming/api/datastream/SingleOutputStreamOperator",
                             "org/apache/flink/streaming/api/datastream/DataStreamSource",
                             "org/apache/flink/streaming/api/datastream/DataStreamSink"));
+
+    static {
+        if (Snapshot.isOfClient()) {
+            CLASSES.add(REST_CLIENT);
+        }
+    }
 
     private final String owner;
     private boolean readsHooked;
@@ -66,6 +73,9 @@ final class Hooks extends ClassVisitor {
         if (owner.equals(VERTEX)) {
             boolean made = name.equals("<init>") && descriptor.matches("\\(L[^;]*;L[^;]*/JobVertex;.*");
             return made ? onEntry(next, "flinklab/tracer/Vertices", "added", "(Ljava/lang/Object;Ljava/lang/Object;)V", 1, 2) : next;
+        }
+        if (owner.equals(REST_CLIENT)) {
+            return name.equals("submitJob") ? onEntry(next, "flinklab/tracer/Snapshot", "submitted", "(Ljava/lang/Object;Ljava/lang/Object;)V", 0, 1) : next;
         }
         if (owner.equals(GRAPH)) {
             // The graph notes only the name of the job's state backend. Where no task runs, no other process has that object.

@@ -50,12 +50,25 @@ public final class Snapshot {
         if (process == null || argument == null || argument instanceof Enum || !Walker.isListed(argument.getClass())) {
             return;
         }
+        list(".given", "\t" + place, argument);
+    }
+
+    static boolean isOfClient() {
+        return process != null && process.startsWith("client-");
+    }
+
+    /** The client hands a job's graph to the cluster. It may have ended by the time that the harness asks. */
+    public static void submitted(Object client, Object graph) {
+        list(".fields", "", client, graph);
+    }
+
+    private static void list(String suffix, String end, Object... roots) {
         try {
-            Walker walker = new Walker();
-            walker.walk(argument);
-            write(".given", lines(walker, "\t" + place));
+            Walker walker = new Walker(false);
+            walker.walk(roots);
+            write(suffix, lines(walker, end));
         } catch (ReflectiveOperationException | IOException | RuntimeException | LinkageError e) {
-            // The value is then one that no layer gave.
+            // These objects then prove nothing.
         }
     }
 
@@ -74,7 +87,7 @@ public final class Snapshot {
     /** Writes the fields, and gives "ok" or what went wrong. */
     private static String take(Instrumentation instrumentation) {
         try {
-            Walker walker = new Walker();
+            Walker walker = new Walker(true);
             walker.walk(KEPT);
             for (Thread thread : Thread.getAllStackTraces().keySet()) {
                 walker.walk(thread);

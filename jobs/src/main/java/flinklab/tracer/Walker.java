@@ -19,7 +19,8 @@ import java.util.regex.Pattern;
  * Walks the objects that can be reached from some roots, and lists the plain values in the fields
  * of Flink's and Pekko's. A field is named {@code Class.field}. The fields of the object that it
  * refers to are listed too, as {@code Class.field/inner}, which tells apart the uses of a common
- * class such as a size or a thread pool. A name ends in {@code ~} if the field is not final.
+ * class such as a size or a thread pool. Where that object could be of several classes, its own is
+ * listed as {@code Class.field/(type)}. A name ends in {@code ~} if the field is not final.
  */
 final class Walker {
     private static final Pattern LISTED = Pattern.compile("org\\.apache\\.(flink|pekko)\\.(?!.*(jackson|guava|\\$Lambda)).*");
@@ -39,25 +40,36 @@ final class Walker {
     private final Map<Class<?>, Shape> shapes = new HashMap<>();
     private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     private final Deque<Object> waiting = new ArrayDeque<>();
+    private final boolean wholeProcess;
+
+    /** Threads and class loaders lead to all of a process, so a walk of a few objects stops at them. */
+    Walker(boolean wholeProcess) {
+        this.wholeProcess = wholeProcess;
+    }
 
     /** The fields of a class and of those above it. A field that is not to be listed has no name. */
     private static final class Shape {
         final List<Slot> slots = new ArrayList<>();
         final List<String> names = new ArrayList<>();
         boolean entered;
+        boolean listed;
 
         void add(Class<?> owner, boolean statics) {
-            boolean listed = isListed(owner);
+            boolean named = isListed(owner);
             for (Slot slot : Slot.declaredBy(owner, statics)) {
                 boolean constant = statics && Modifier.isFinal(slot.field.getModifiers());
                 slots.add(slot);
-                names.add(listed && !constant ? owner.getName() + '.' + nameOf(slot) : null);
+                names.add(named && !constant ? owner.getName() + '.' + nameOf(slot) : null);
             }
         }
     }
 
     static boolean isListed(Class<?> type) {
         return LISTED.matcher(type.getName()).matches();
+    }
+
+    private static String shortName(Class<?> type) {
+        return type.getName().substring(type.getName().lastIndexOf('.') + 1);
     }
 
     private static String nameOf(Slot slot) {
@@ -111,6 +123,9 @@ final class Walker {
             Object value = unwrap(slot.read(object));
             if (value != null && name != null && !keep(name, value)) {
                 keepInner(name, value);
+                if (value.getClass() != slot.field.getType() && shapeOf(value.getClass()).listed) {
+                    add(name + (name.endsWith("~") ? "/(type)~" : "/(type)"), "c" + shortName(value.getClass()));
+                }
             }
             reach(value);
         }
@@ -134,14 +149,17 @@ final class Walker {
         if (text == null) {
             text = Values.spellTime(value, shapeOf(value.getClass()).slots);
         }
-        if (text == null) {
-            return false;
+        if (text != null) {
+            add(name, text);
         }
+        return text != null;
+    }
+
+    private void add(String name, String text) {
         Set<String> values = fields.computeIfAbsent(name, unused -> new HashSet<>());
         if (values.size() < MOST_VALUES) {
             values.add(text);
         }
-        return true;
     }
 
     private static Object unwrap(Object value) {
@@ -155,6 +173,8 @@ final class Walker {
         }
         shape = new Shape();
         shape.entered = type.isArray() ? !type.getComponentType().isPrimitive() : !NOT_ENTERED.matcher(type.getName()).matches();
+        shape.entered &= wholeProcess || !(Thread.class.isAssignableFrom(type) || ClassLoader.class.isAssignableFrom(type));
+        shape.listed = isListed(type);
         // What only a weak or soft reference leads to is not live.
         for (Class<?> owner = type; shape.entered && owner != null && owner != Reference.class; owner = owner.getSuperclass()) {
             shape.add(owner, false);
