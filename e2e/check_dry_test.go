@@ -74,6 +74,20 @@ func TestCheckLoadsValuesAndBuildsAGraph(t *testing.T) {
 	})
 }
 
+func TestCheckKnowsFlagsAndReporters(t *testing.T) {
+	const flags, reporter = "env.java.opts.taskmanager: -Xss1m ", "metrics.reporter.p.factory.class: "
+	problem := func(line string) []string { return []string{"unknown-name " + strings.TrimSuffix(strings.Fields(line)[0], ":") + " config.yaml:5"} }
+	checkEach(t, map[string]checkCase{
+		"sound flags":            {conf: flags + "-XX:+UseG1GC -XX:G1NewSizePercent=10 -XX:MaxGCPauseMillis=$PAUSE\n", never: "unknown-name"},
+		"a slip in a flag":       {conf: flags + "-XX:+UseG1Gc\n", want: problem(flags), says: "write UseG1GC in place of UseG1Gc"},
+		"a size that is none":    {conf: flags + "-Xmn2gb\n", want: problem(flags), says: "-Xmn2gb"},
+		"a flag of Java 8":       {conf: flags + "-XX:+PrintGCDateStamps\n", says: "unknown-name"},
+		"a reporter":             {conf: reporter + "org.apache.flink.metrics.slf4j.Slf4jReporterFactory\n", never: "unknown-name"},
+		"a slip in a reporter":   {conf: reporter + "org.apache.flink.metrics.slf4j.Slf4JReporterFactory\n", want: problem(reporter), says: "slf4j.Slf4jReporterFactory in place of"},
+		"a reporter of your own": {conf: reporter + "com.acme.ReporterFactory\n", says: "unknown-name"},
+	})
+}
+
 func TestCheckClearsOnlyWhatItHasSeen(t *testing.T) {
 	compose := func(image, lines string) map[string]string {
 		return map[string]string{"compose.yaml": services(image, `environment: {FLINK_PROPERTIES: "`+lines+`"}`, "  jm: {<<: *flink, command: jobmanager}\n  tm: {<<: *flink, command: taskmanager}\n")}

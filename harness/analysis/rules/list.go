@@ -16,7 +16,7 @@ var topics = [][]Rule{
 	// The value.
 	{badValue, bareNumber},
 	// What it needs of its surroundings.
-	{noFileSystem, outOfReach, noSuchCommand},
+	{noFileSystem, unknownName, outOfReach, noSuchCommand},
 	// What became of it. First comes what is known without a run, then what counted, then what may yet count, then why it lost.
 	{
 		cutShort, connector, requestField, unknownField, clientIgnores, ignoredLine, ignoredFile, unknownOption, notPassedOn, afterJar, afterLastJob, missedSession, unused, notTested,

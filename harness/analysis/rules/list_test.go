@@ -149,6 +149,7 @@ var examples = map[string]func(*testing.T) rules.Facts{
 	"unknown-option":  checked(option("", "-yn", "3", given.Remark{Effect: given.NoOption})),
 	"not-passed-on":   checked(option("-D", "parallelism.default", "3", given.Remark{Effect: given.NotPassedOn})),
 	"no-file-system":  checked(line(1, "state.checkpoints.dir", "s3://b", given.Remark{Effect: given.NoFileSystem, Advice: given.AddPlugin.Of("p")})),
+	"unknown-name":    checked(line(1, "env.java.opts.all", "-XX:+UseG1Gc", given.Remark{Effect: given.UnknownName, Advice: given.WriteInstead.Of("UseG1GC", "UseG1Gc")})),
 	"out-of-reach":    checked(line(1, "jobmanager.bind-host", "localhost", given.Remark{Effect: given.OutOfReach})),
 	"no-such-command": checked(line(1, "command", "", given.Remark{Effect: given.WrongCommand})),
 	"logging-key":     checked(line(1, "rootLogger.level", "WARN")),

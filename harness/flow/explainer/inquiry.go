@@ -28,9 +28,9 @@ type inquiry struct {
 
 func (q inquiry) askAll() error {
 	// A run shows what the job itself reads.
-	steps, jars := []func() error{q.askValues, q.askOperator}, q.Setup.Job().Libs
+	steps, jars := []func() error{q.askValues, q.askNames, q.askOperator}, q.Setup.Job().Libs
 	if q.Has&rules.Static != 0 {
-		steps = []func() error{q.askVocabulary, q.askValues, q.askFiles, q.askMemory, q.askDryRuns, q.askOperator}
+		steps = []func() error{q.askVocabulary, q.askValues, q.askNames, q.askFiles, q.askMemory, q.askDryRuns, q.askOperator}
 		if slices.ContainsFunc(q.Inputs, func(input given.Input) bool {
 			return strings.HasPrefix(input.Key, "security.ssl.") && input.HasStandIn()
 		}) {

@@ -19,13 +19,26 @@ const (
 
 var (
 	jvmOption   = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|[^\s"'])+`)
+	jvmFlag     = regexp.MustCompile(`^-X(X:|m[nsx]|ss)[^$]*$`)
 	heldBack    = regexp.MustCompile(HeldBackOptions)
 	movedOutput = regexp.MustCompile(OutputOptions)
 )
 
+// In flink-conf.yaml the quotes around the whole value are part of it.
+func optionsIn(value string) []string {
+	return strings.Fields(strings.NewReplacer(`"`, "", `'`, "").Replace(value))
+}
+
+// JVMFlags lists the flags of a setting that tune the JVM or size it, less those that name a file to load or that a variable completes.
+func JVMFlags(key, value string) []string {
+	if !jvmOptionKeys.MatchString(key) {
+		return nil
+	}
+	return slices.DeleteFunc(optionsIn(value), func(option string) bool { return !jvmFlag.MatchString(option) || heldBack.MatchString(option) })
+}
+
 func jvmOptions(_, value string) (Standin, bool) {
-	// In flink-conf.yaml the quotes around the whole value are part of it.
-	options := strings.Fields(strings.NewReplacer(`"`, "", `'`, "").Replace(value))
+	options := optionsIn(value)
 	var targets []string
 	if slices.ContainsFunc(options, heldBack.MatchString) {
 		targets = append(targets, "an agent, a port or a file of your cluster's")

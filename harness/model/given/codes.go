@@ -121,6 +121,9 @@ const (
 	NoSuchCommand       Code = "no-such-command"
 	SchemeNotTaken      Code = "scheme-not-taken"
 	PluginsUnknown      Code = "plugins-unknown"
+	ReporterUnknown     Code = "reporter-unknown"
+	FlagRefused         Code = "flag-refused"
+	FlagUnknown         Code = "flag-unknown"
 	ProgramArgument     Code = "program-argument"
 	BehindJar           Code = "behind-jar"
 	BehindOptions       Code = "behind-options"
@@ -137,6 +140,8 @@ const (
 const (
 	SupplyVariable  Code = "supply-variable"
 	AddPlugin       Code = "add-plugin"
+	MayBeKnown      Code = "may-be-known"
+	WriteInstead    Code = "write-instead"
 	EnablePlugin    Code = "enable-plugin"
 	AddFileSystem   Code = "add-file-system"
 	WriteOut        Code = "write-out"

@@ -88,10 +88,11 @@ const (
 	OutOfReach       Effect = "out-of-reach"  // it keeps the TaskManager from the JobManager
 	WrongCommand     Effect = "wrong-command" // the advice's text is the word that was meant
 	HeldByJar        Effect = "held-by-jar"   // a class of the job has the key as a constant
+	UnknownName      Effect = "unknown-name"  // of a JVM flag or a reporter
 	NotOperators     Effect = "not-operators" // the operator has no such option; the advice's text is its nearest
 )
 
-var harmless = []Effect{ClientIgnores, CutInTwo, TakenBack, TemplateReplaced, Unparsable, NoFileSystem, NeedsPlugin, OutOfReach, WrongCommand, HeldByJar, NotOperators}
+var harmless = []Effect{ClientIgnores, CutInTwo, TakenBack, TemplateReplaced, Unparsable, NoFileSystem, NeedsPlugin, OutOfReach, WrongCommand, HeldByJar, UnknownName, NotOperators}
 
 // Withheld is the first remark that keeps the value out of the run's layers. It is zero if there is none.
 func (i Input) Withheld() Remark {

@@ -31,6 +31,8 @@ type question struct {
 	Request    string            `json:"request,omitempty"`
 	Tables     []sqlfile.Use     `json:"tables,omitempty"`
 	Jars       []string          `json:"jars,omitempty"`
+	Flag       string            `json:"flag,omitempty"`
+	Service    string            `json:"service,omitempty"`
 	// FileSystems names a folder with further jars.
 	FileSystems string `json:"fileSystems,omitempty"`
 }

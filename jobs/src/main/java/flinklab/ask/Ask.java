@@ -34,6 +34,8 @@ public final class Ask {
         public String operator;
         public String request;
         public String fileSystems;
+        public String flag;
+        public String service;
         public List<Tables.Use> tables;
         public List<String> jars;
     }
@@ -86,6 +88,12 @@ public final class Ask {
         }
         if (question.fileSystems != null) {
             return FileSystems.find(question.fileSystems);
+        }
+        if (question.flag != null) {
+            return Names.objection(question.flag);
+        }
+        if (question.service != null) {
+            return Names.providers(question.service, question.jars);
         }
         Folder folder = Folder.load(question.files);
         if (question.dryRun != null) {

@@ -1,0 +1,71 @@
+package explainer
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"flinklab/harness/input/standin"
+	"flinklab/harness/model/given"
+	"flinklab/harness/text/suggest"
+)
+
+var (
+	reporterKey = regexp.MustCompile(`^(metrics|traces|events)\.reporter\.[^.]+\.factory\.class$`)
+	factories   = map[string]string{
+		"metrics": "org.apache.flink.metrics.reporter.MetricReporterFactory",
+		"traces":  "org.apache.flink.traces.reporter.TraceReporterFactory",
+		"events":  "org.apache.flink.events.reporter.EventReporterFactory",
+	}
+	flagName = regexp.MustCompile(`^-XX:[+-]?(\w+)`)
+	// passedOver matches the objections that the flag IgnoreUnrecognizedVMOptions, which Flink adds, keeps a JVM from making.
+	passedOver  = regexp.MustCompile(`Unrecognized VM option|only in debug version`)
+	nearestFlag = regexp.MustCompile(`Did you mean '(?:\(\+/-\))?(\w+)`)
+)
+
+// askNames finds the JVM flags and the reporters that nothing knows. Flink takes any text for those, and starts all the same.
+func (q inquiry) askNames() error {
+	for i, input := range q.Inputs {
+		if !input.HasKnownText() {
+			continue
+		}
+		for _, flag := range standin.JVMFlags(input.Key, input.Text) {
+			objection, err := q.classes.Objection(flag)
+			if err != nil {
+				return err
+			} else if objection != "" {
+				q.Inputs[i] = q.Inputs[i].With(remarkOnFlag(flag, objection))
+			}
+		}
+		if match := reporterKey.FindStringSubmatch(input.Key); match != nil {
+			known, err := q.classes.Providers(q.ctx, factories[match[1]], q.Setup.Job().Libs)
+			if err != nil {
+				return err
+			} else if !slices.Contains(known, input.Text) {
+				q.Inputs[i] = input.With(unknownName(given.ReporterUnknown.Of(), input.Text, suggest.Unmistakable(input.Text, known)))
+			}
+		}
+	}
+	return nil
+}
+
+func remarkOnFlag(flag, objection string) given.Remark {
+	name := flagName.FindStringSubmatch(flag)
+	if name == nil || !passedOver.MatchString(objection) {
+		first, _, _ := strings.Cut(objection, "\n")
+		return given.Remark{Effect: given.UnknownName, Reason: given.FlagRefused.Of(first)}
+	}
+	meant := ""
+	if nearest := nearestFlag.FindStringSubmatch(objection); nearest != nil {
+		meant = suggest.Unmistakable(name[1], nearest[1:])
+	}
+	return unknownName(given.FlagUnknown.Of(name[0]), name[1], meant)
+}
+
+// unknownName is only inferred to be a mistake unless it is a slip, since another Java or another plugin may have the name.
+func unknownName(reason given.Reason, typed, meant string) given.Remark {
+	if meant == "" {
+		return given.Remark{Effect: given.UnknownName, Reason: reason, Advice: given.MayBeKnown.Of(), Inferred: true}
+	}
+	return given.Remark{Effect: given.UnknownName, Reason: reason, Advice: given.WriteInstead.Of(meant, typed)}
+}
