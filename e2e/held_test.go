@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"flinklab/harness/input/standin"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/model/setting"
@@ -89,6 +90,36 @@ func TestMostOfTheOrderedOptionsAreHeld(t *testing.T) {
 	report := flinklab(t, t.TempDir(), "survey", "--no-snapshots=false", "--mode", "standalone", "--format", "json").exits(t, 0).report(t)
 	assert.GreaterOrEqual(t, report.Survey.Coverage[0].InForce, 200)
 	assert.Subset(t, surveyAnswers(report.Survey), map[string]string{"standalone heartbeat.timeout": "held: session > cluster-file > default"})
+}
+
+func TestTheClientAClassAndZooKeepersSessionAreWitnesses(t *testing.T) {
+	inCI(t)
+	dir := t.TempDir()
+	write(t, dir, "wide.yaml", `name: wide
+mode: standalone
+layers:
+  cli: {rest.retry.delay: 3100}
+  file:
+    jobmanager.execution.failover-strategy: full
+    cleanup-strategy.type: exponentialdelay
+    high-availability.type: zookeeper
+    high-availability.storageDir: file:///tmp/ha
+    high-availability.zookeeper.quorum: "`+standin.ZooKeeper+`"
+    high-availability.zookeeper.client.session-timeout: 31000
+expect:
+  rest.retry.delay: cli
+  jobmanager.execution.failover-strategy: file
+  cleanup-strategy.type: file
+  high-availability.zookeeper.client.session-timeout: file
+`)
+	grades := map[string]verdict.Grade{}
+	for _, s := range flinklab(t, dir, "run", "wide.yaml", "--no-snapshots=false", "--runtime", "local", "--format", "json").exits(t, 0).report(t).Runs[0].Settings {
+		grades[s.Key] = s.Grade
+	}
+	assert.Subset(t, grades, map[string]verdict.Grade{
+		"rest.retry.delay": verdict.Held, "jobmanager.execution.failover-strategy": verdict.Held, "high-availability.zookeeper.client.session-timeout": verdict.Held,
+		"cleanup-strategy.type": verdict.Read, // The witness was learnt with another spelling of this word.
+	})
 }
 
 func TestAReproFolderShowsTheFields(t *testing.T) {
