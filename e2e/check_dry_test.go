@@ -76,7 +76,9 @@ func TestCheckLoadsValuesAndBuildsAGraph(t *testing.T) {
 
 func TestCheckKnowsFlagsAndReporters(t *testing.T) {
 	const flags, reporter = "env.java.opts.taskmanager: -Xss1m ", "metrics.reporter.p.factory.class: "
-	problem := func(line string) []string { return []string{"unknown-name " + strings.TrimSuffix(strings.Fields(line)[0], ":") + " config.yaml:5"} }
+	problem := func(line string) []string {
+		return []string{"unknown-name " + strings.TrimSuffix(strings.Fields(line)[0], ":") + " config.yaml:5"}
+	}
 	checkEach(t, map[string]checkCase{
 		"sound flags":            {conf: flags + "-XX:+UseG1GC -XX:G1NewSizePercent=10 -XX:MaxGCPauseMillis=$PAUSE\n", never: "unknown-name"},
 		"a slip in a flag":       {conf: flags + "-XX:+UseG1Gc\n", want: problem(flags), says: "write UseG1GC in place of UseG1Gc"},

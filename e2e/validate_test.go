@@ -159,3 +159,26 @@ func TestARepackedReleaseHasNoChangeAlsoAfterAnInterrupt(t *testing.T) {
 	assert.Empty(t, second.report(t).Changes)
 	assert.Greater(t, second.report(t).Coverage.InForce, 200)
 }
+
+// No probe and no regression has this mode, so no cluster starts.
+func TestValidateFailsAStockFileThatFlinkRefusesAndPassesNothingUnseen(t *testing.T) {
+	inCI(t)
+	_, k := openDefault(t)
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(filepath.Join(dir, "flink"), os.DirFS(k.Flink.Home)))
+	kinds := func(candidate string, code int) (all []diff.Kind) {
+		args := []string{"validate", candidate, "--against", "1.19.3", "--quick", "--mode", "yarn-session", "--runtime", "local", "--format", "json"}
+		for _, c := range flinklab(t, dir, args...).exits(t, code).report(t).Changes {
+			all = append(all, c.Kind)
+		}
+		return all
+	}
+	assert.Equal(t, []diff.Kind{diff.NothingCompared}, kinds("1.19.3", 3))
+
+	write(t, dir, "flink/conf/config.yaml", string(k.StockFile["config.yaml"])+"\nfoo: [1,\n  bar: : x\n")
+	require.NoError(t, os.Chmod(filepath.Join(dir, "flink/bin/start-cluster.sh"), 0o644))
+	assert.Equal(t, []diff.Kind{diff.NewRefusal, diff.ScriptChanged, diff.NothingCompared}, kinds("./flink", 1))
+
+	write(t, dir, "flink/lib/flink-csv-1.19.3.jar", "cut off")
+	assert.Contains(t, flinklab(t, dir, "validate", "./flink", "--runtime", "local").exits(t, 2).stderr, "lib/flink-csv-1.19.3.jar is damaged")
+}

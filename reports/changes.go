@@ -103,7 +103,7 @@ func changeEntry(c diff.Change) entry {
 		if before+after == "" {
 			return e
 		}
-	case diff.ScriptChanged:
+	case diff.ScriptChanged, diff.JarChanged:
 		e.Quote = join("\n", markLines("- ", before), markLines("+ ", after), c.Detail)
 		return e
 	case diff.OldNameLost:

@@ -56,7 +56,7 @@ func renderVote(w *bufio.Writer, r Report, _ Style) error {
 	if sum := r.Validation.SHA512; sum != "" {
 		checksum = fmt.Sprintf("SHA-512, %s: %s %s", cmp.Or(around("checked against ", fileName(r.Validation.CheckedAgainst), ""), "NOT checked, as none was given"), sum[:len(sum)/2], sum[len(sum)/2:])
 	}
-	list("The candidate, "+fileName(candidate.Source)+":", []string{checksum, "Its signature was not checked.", "It ran on JDK " + candidate.JDK + ", with flinklab " + r.Tool + "."})
+	list("The candidate, "+fileName(candidate.Source)+":", []string{checksum, "Its signature was not checked.", "The JDK was " + candidate.JDK + ", and flinklab was " + r.Tool + "."})
 	list("What ran, on both releases:", r.Validation.Ran)
 	list("What did not run:", append(filledText(strings.Join(r.Validation.NotRun, ", ")), r.Incomplete...))
 	failing, others := split(r.Changes, func(c diff.Change) bool { return c.Fails })
@@ -64,6 +64,8 @@ func renderVote(w *bufio.Writer, r Report, _ Style) error {
 	unsettled, others := split(others, isUnsettled)
 	list("Not compared:", each(unsettled, ChangeInWords))
 	unverified, others := split(others, isNotVerified)
+	defaults, others := split(others, func(c diff.Change) bool { return c.Kind == diff.DefaultChanged || c.Kind == diff.StockChanged })
+	list("Other defaults:", each(defaults, ChangeInWords))
 	list("Other changes:", each(groupBy(others, func(c diff.Change) diff.Kind { return c.Kind }), func(group []diff.Change) string {
 		return fmt.Sprintf("%s (%d): %s", group[0].Kind, len(group), some(distinct(group, func(c diff.Change) string { return cmp.Or(c.Key, changePlace(c)) }), false))
 	}))

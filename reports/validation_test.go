@@ -42,7 +42,7 @@ func TestAVoteIsPlainTextOf72Columns(t *testing.T) {
 	}
 	assert.NotContains(t, vote, "\x1b")
 	assert.NotContains(t, vote, "voter")
-	for _, part := range []string{"NOT checked", strings.Repeat("ab", 32), "JDK 17.0.15", "probes: 14 runs", "precedence", "script-changed bin/flink", "far.limit", "4 held or measured, 3 read, 2 not reached"} {
+	for _, part := range []string{"NOT checked", strings.Repeat("ab", 32), "JDK was 17.0.15", "probes: 14 runs", "precedence", "script-changed bin/flink", "far.limit", "4 held or measured, 3 read, 2 not reached"} {
 		assert.Contains(t, strings.Join(strings.Fields(vote), " "), part)
 	}
 	assert.Equal(t, ExitFailed, r.ExitCode())
@@ -55,6 +55,9 @@ func TestNoDifferenceIsSaidOnlyWhereAllWasCompared(t *testing.T) {
 		assert.NotContains(t, h.Verdict, "No difference", kind)
 		assert.Regexp(t, "1 not (compared|verified)", h.Detail)
 	}
+	r := validated("2.0.0", diff.Change{Kind: diff.DefaultChanged, Key: "k", Before: "1", After: "7"})
+	assert.NotContains(t, r.headline().Verdict, "No difference")
+	assert.Contains(t, voteOf(t, r), "default-changed k: 1 -> 7")
 }
 
 func TestBetweenTwoSeriesWhatIsNotVerifiedIsACount(t *testing.T) {

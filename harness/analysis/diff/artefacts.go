@@ -1,10 +1,8 @@
 package diff
 
 import (
+	"cmp"
 	"io/fs"
-	"maps"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +14,7 @@ import (
 type Artefact struct {
 	Label, Version string
 	Home           fs.FS
-	Stock          []conffile.Entry
+	Stock          conffile.Folder // as the release's own classes read it
 	Catalogue      *setting.Catalogue
 }
 
@@ -24,13 +22,13 @@ type Artefact struct {
 func SameSeries(a, b string) bool { return series(a) == series(b) }
 
 // Artefacts lists what differs in the stock configuration, the scripts, the jars and the options.
-// Within a series, whatever a user of the older release could lose by it fails.
+// Within a series, whatever a user of the older release could lose by it fails. A lost or damaged file always does.
 func Artefacts(before, after Artefact) ([]Change, error) {
-	old, err := filesOf(before.Home)
+	old, err := before.files()
 	if err != nil {
 		return nil, err
 	}
-	current, err := filesOf(after.Home)
+	current, err := after.files()
 	if err != nil {
 		return nil, err
 	}
@@ -42,71 +40,26 @@ func Artefacts(before, after Artefact) ([]Change, error) {
 	changes := slices.Concat(stockChanges(before.Stock, after.Stock), fileChanges(old, current),
 		lostUses(before.Catalogue, after.Catalogue), lostNames(before.Catalogue, after.Catalogue), options)
 	for i, c := range changes {
-		harmless := slices.Contains([]Kind{FileAdded, OptionAdded, OptionRenamed}, c.Kind) || (c.Kind == FileLost && path.Ext(c.Key) != ".jar")
+		harmless := slices.Contains([]Kind{FileAdded, OptionAdded, OptionRenamed}, c.Kind)
 		changes[i].Fails = c.Fails || (!harmless && SameSeries(before.Version, after.Version))
 		changes[i].From, changes[i].To = Source{Flink: before.Label}, Source{Flink: after.Label}
 	}
 	return changes, nil
 }
 
-func stockChanges(before, after []conffile.Entry) (changes []Change) {
-	for _, p := range pairUp(before, after, func(e conffile.Entry) string { return e.Key }) {
-		b, a := orZero(p.before), orZero(p.after)
-		change := Change{Kind: StockChanged, Key: a.Key, Before: b.Value, After: a.Value}
-		if p.after == nil {
-			change.Key = b.Key
-		}
+func stockChanges(before, after conffile.Folder) (changes []Change) {
+	if after.Refused {
+		return []Change{{Kind: NewRefusal, Key: "conf/" + after.Read, Before: "accepted", After: "Flink cannot load its own configuration file", Fails: true}}
+	}
+	for _, p := range pairKeys(before.Entries, after.Entries) {
+		key := *cmp.Or(p.before, p.after)
+		b, a := before.Entries[key], after.Entries[key]
+		change := Change{Kind: StockChanged, Key: key, Before: b, After: a}
 		// Of a long list, such as the JVM's options, the words that differ say more than the whole.
-		if lost, added := differing(strings.Fields(b.Value), strings.Fields(a.Value)); strings.Count(b.Value, " ") > 2 && len(lost)+len(added) > 0 {
+		if lost, added := differing(strings.Fields(b), strings.Fields(a)); strings.Count(b, " ") > 2 && len(lost)+len(added) > 0 {
 			change.Before, change.After, change.Detail = strings.Join(lost, " "), strings.Join(added, " "), "only the words that differ are shown"
 		}
-		if b.Value != a.Value || p.before == nil || p.after == nil {
-			changes = append(changes, change)
-		}
-	}
-	return changes
-}
-
-var jarVersion = regexp.MustCompile(`-\d+\.\d+[\w.]*(-SNAPSHOT|-rc\d+)?\.jar$`)
-
-// Unversioned is a jar's path without its version.
-func Unversioned(jar string) string { return jarVersion.ReplaceAllString(jar, ".jar") }
-
-// filesOf gives the jars with no lines, and the scripts and the logging files with those that are no comments.
-func filesOf(home fs.FS) (map[string][]string, error) {
-	files := map[string][]string{}
-	return files, fs.WalkDir(home, ".", func(name string, entry fs.DirEntry, err error) error {
-		isText := strings.HasPrefix(name, "bin/") || path.Ext(name) == ".sh" || (strings.HasPrefix(name, "conf/") && path.Ext(name) != ".yaml")
-		switch {
-		case err != nil || entry.IsDir():
-			return err
-		case path.Ext(name) == ".jar":
-			files[Unversioned(name)] = nil
-		case isText:
-			text, err := fs.ReadFile(home, name)
-			files[name] = slices.DeleteFunc(strings.Split(string(text), "\n"), func(line string) bool {
-				line = strings.TrimSpace(line)
-				return line == "" || (line[0] == '#' && !strings.HasPrefix(line, "#!"))
-			})
-			return err
-		}
-		return nil
-	})
-}
-
-func fileChanges(before, after map[string][]string) (changes []Change) {
-	for _, p := range pairUp(slices.Sorted(maps.Keys(before)), slices.Sorted(maps.Keys(after)), func(name string) string { return name }) {
-		switch {
-		case p.after == nil:
-			changes = append(changes, Change{Kind: FileLost, Key: *p.before, Before: *p.before})
-		case p.before == nil:
-			changes = append(changes, Change{Kind: FileAdded, Key: *p.after, After: *p.after})
-		case !slices.Equal(before[*p.before], after[*p.after]):
-			lost, added := differing(before[*p.before], after[*p.after])
-			change := Change{Kind: ScriptChanged, Key: *p.before, Before: strings.Join(lost, "\n"), After: strings.Join(added, "\n")}
-			if len(lost)+len(added) == 0 {
-				change.Detail = "it has the same lines in another order"
-			}
+		if b != a || p.before == nil || p.after == nil {
 			changes = append(changes, change)
 		}
 	}

@@ -1,6 +1,9 @@
 package diff
 
 import (
+	"archive/zip"
+	"bytes"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -17,9 +20,8 @@ func artefact(t *testing.T, version, stock string, files map[string]string, opti
 	for name, text := range files {
 		home[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	parsed, err := conffile.Parse([]byte(stock), conffile.SyntaxOf("config.yaml"))
-	require.NoError(t, err)
-	return Artefact{Label: version, Version: version, Home: home, Stock: parsed.Entries, Catalogue: setting.NewCatalogue(options)}
+	folder := conffile.Guess(conffile.Files{"config.yaml": []byte(stock)}, "config.yaml")
+	return Artefact{Label: version, Version: version, Home: home, Stock: folder, Catalogue: setting.NewCatalogue(options)}
 }
 
 func TestArtefacts(t *testing.T) {
@@ -35,7 +37,7 @@ func TestArtefacts(t *testing.T) {
 	changes, err := Artefacts(older, candidate("1.20.6"))
 	require.NoError(t, err)
 	assert.Equal(t, []string{
-		"stock-changed a.strategy: region -> full FAILS", "stock-changed opts: --x ->  FAILS", "stock-changed lost: 1 ->  FAILS",
+		"stock-changed a.strategy: region -> full FAILS", "stock-changed lost: 1 ->  FAILS", "stock-changed opts: --x ->  FAILS",
 		"script-changed bin/flink:  ->  FAILS", "script-changed bin/taskmanager.sh: OPTS=$TM -> OPTS=$JM FAILS",
 		"file-lost opt/cep.jar: opt/cep.jar ->  FAILS", "file-added opt/s3.jar:  -> opt/s3.jar",
 		"use-lost x.dropped: used -> unused FAILS", "old-name-lost x.aliased: x.older ->  FAILS",
@@ -45,10 +47,50 @@ func TestArtefacts(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, changes, 9)
 	for _, c := range changes {
-		assert.Equal(t, c.Kind == UseLost, c.Fails, "between two series: %s %s", c.Kind, c.Key)
+		assert.Equal(t, c.Kind == UseLost || c.Kind == FileLost, c.Fails, "between two series: %s %s", c.Kind, c.Key)
 	}
 
 	changes, err = Artefacts(older, older)
 	require.NoError(t, err)
 	assert.Empty(t, changes)
+}
+
+func jarOf(t *testing.T, files fstest.MapFS) *fstest.MapFile {
+	t.Helper()
+	var content bytes.Buffer
+	jar := zip.NewWriter(&content)
+	require.NoError(t, jar.AddFS(files))
+	require.NoError(t, jar.Close())
+	return &fstest.MapFile{Data: content.Bytes()}
+}
+
+func TestADamagedPackageFails(t *testing.T) {
+	const csv, script = "lib/flink-csv-1.20.5.jar", "bin/start-cluster.sh"
+	sound := func() fstest.MapFS {
+		return fstest.MapFS{
+			csv:                         jarOf(t, fstest.MapFS{"Csv.class": {}, "META-INF/services/Factory": {Data: []byte("# licence\nCsv\n")}}),
+			script:                      {Data: []byte("run \\\n  now\n"), Mode: 0o755},
+			"bin/pyflink-udf-runner.sh": {},
+		}
+	}
+	for want, damage := range map[string]func(home fstest.MapFS){
+		"": func(home fstest.MapFS) { delete(home, "bin/pyflink-udf-runner.sh") },
+		"file-lost " + script + ": " + script + " ->  FAILS":                        func(home fstest.MapFS) { delete(home, script) },
+		"script-changed " + script + ": (it can be run) ->  FAILS":                  func(home fstest.MapFS) { home[script].Mode = 0o644 },
+		"script-changed " + script + ":  -> # why FAILS":                            func(home fstest.MapFS) { home[script].Data = []byte("run \\\n# why\n  now\n") },
+		"jar-changed lib/flink-csv.jar: Csv as Factory ->  FAILS":                   func(home fstest.MapFS) { home[csv] = jarOf(t, fstest.MapFS{"Csv.class": {}}) },
+		"jar-changed lib/flink-csv.jar: (it has classes)\nCsv as Factory ->  FAILS": func(home fstest.MapFS) { home[csv].Data = nil },
+		"jar-changed lib/flink-csv.jar:  -> (there are two versions of it) FAILS":   func(home fstest.MapFS) { home["lib/flink-csv-1.20.6.jar"] = home[csv] },
+		"jar-changed lib/flink-csv.jar: (it has the release's version) ->  FAILS": func(home fstest.MapFS) {
+			home["lib/flink-csv-1.20-SNAPSHOT.jar"] = home[csv]
+			delete(home, csv)
+		},
+	} {
+		older, candidate, home := artefact(t, "1.20.5", "", nil), artefact(t, "1.20.5", "", nil), sound()
+		damage(home)
+		older.Home, candidate.Home = sound(), home
+		changes, err := Artefacts(older, candidate)
+		require.NoError(t, err)
+		assert.Equal(t, want, strings.Join(brief(changes), "; "))
+	}
 }

@@ -62,13 +62,14 @@ const (
 const (
 	StockChanged  Kind = "stock-changed"  // the values in the release's own configuration file
 	ScriptChanged Kind = "script-changed" // the lines that only one side has
+	JarChanged    Kind = "jar-changed"    // the services, and other facts of the jar, that only one side has
 	FileAdded     Kind = "file-added"     // the path of a script, or that of a jar without its version
 	FileLost      Kind = "file-lost"
 )
 
 // InFiles reports whether the change was read from the releases' files, and not observed.
 func (k Kind) InFiles() bool {
-	return slices.Contains([]Kind{StockChanged, ScriptChanged, FileAdded, FileLost}, k)
+	return slices.Contains([]Kind{StockChanged, ScriptChanged, JarChanged, FileAdded, FileLost}, k)
 }
 
 // InCatalogue reports whether the change was read from the catalogues, and not observed.

@@ -1,19 +1,20 @@
 package diff
 
 import (
+	"cmp"
 	"slices"
 
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/setting"
 )
 
-// Compared gives, by key, the best grade at which an option was compared.
+// Compared gives, by key, the best grade at which an option was compared. That is empty if both sides ran with it, and it was not read.
 type Compared map[string]verdict.Grade
 
 // Add notes that an option was compared.
 func (c Compared) Add(key string, grade verdict.Grade) {
 	if c[key] == "" || c[key] == verdict.Read {
-		c[key] = grade
+		c[key] = cmp.Or(grade, c[key])
 	}
 }
 

@@ -1,5 +1,10 @@
 package diff
 
+import (
+	"maps"
+	"slices"
+)
+
 // pair holds the same thing on the two sides. A side that lacks it is nil.
 type pair[T any] struct{ before, after *T }
 
@@ -38,4 +43,8 @@ func orZero[T any](item *T) T {
 		return *new(T)
 	}
 	return *item
+}
+
+func pairKeys[V any](before, after map[string]V) []pair[string] {
+	return pairUp(slices.Sorted(maps.Keys(before)), slices.Sorted(maps.Keys(after)), func(key string) string { return key })
 }

@@ -31,7 +31,9 @@ func (c *comparison) surveys() {
 			continue
 		}
 		change.Grade = cmp.Or(weaker(b.Grade, a.Grade), verdict.Read)
-		if a.Status != verdict.SurveyUnread {
+		if a.Status == verdict.SurveyUnread {
+			c.keys.Add(a.Key, "")
+		} else {
 			c.keys.Add(a.Key, change.Grade)
 		}
 		if change.Before != change.After {

@@ -40,8 +40,8 @@ type Result struct {
 	Followed int
 	// Doubted names the probes in which something is missing or differs for no known reason. It may have been chance.
 	Doubted []string
-	// Gone lists the options that were held, and of whose fields the candidate has none.
-	Gone []string
+	// Gone has a field for each option and process where the older release held a marker, and the candidate has none of those fields.
+	Gone []Fact
 }
 
 type comparison struct {
@@ -106,8 +106,7 @@ func refusal(change diff.Change, message string) diff.Change {
 func (c *comparison) option(key string, successor setting.Option) {
 	// Of a job that did not run, only the values that went astray mean anything.
 	ran := slices.DeleteFunc(slices.Clone(c.pairs), func(p Pair) bool { return p.Candidate.Failure != "" })
-	wasHeld, followed := c.count(key, ran)
-	if followed {
+	if c.count(key, ran) {
 		c.Followed++
 	}
 	change, found := c.stray(key)
@@ -117,24 +116,44 @@ func (c *comparison) option(key string, successor setting.Option) {
 	// If another backend is chosen, say, a hundred options go unread for that one reason.
 	if cause := c.strayedNeed(change.Scenario); found && cause != "" && change.Kind == diff.NoLongerRead {
 		c.unreadAfter[cause]++
-		found, wasHeld = false, ""
+		found, ran = false, nil
 	} else if found && change.Kind != diff.NotInForce && len(c.changed[key]) == 0 {
 		c.doubt(change.Scenario)
 	}
-	switch unseen := c.unverified(key, ran); {
-	case found:
+	if found {
 		c.Changes = append(c.Changes, change)
 		return
-	case len(unseen) > 0:
+	}
+	unseen := c.unverified(key, ran)
+	for _, place := range c.vanished(key, ran) {
+		if place.How == Held {
+			c.Gone = append(c.Gone, place)
+		} else {
+			unseen[witness.FieldName(place.Method)] = true
+		}
+	}
+	if len(unseen) > 0 {
 		c.Changes = append(c.Changes, diff.Change{
-			Kind: diff.NotVerified, Key: key, Detail: "no run showed what becomes of it in " + strings.Join(unseen, ", "),
+			Kind: diff.NotVerified, Key: key, Detail: "no run showed what becomes of it in " + strings.Join(slices.Sorted(maps.Keys(unseen)), ", "),
 			From: diff.Source{Flink: c.older.Label}, To: diff.Source{Flink: c.candidate.Label},
 		})
 	}
-	if wasHeld != "" && c.Compared[key] != verdict.Held {
-		c.Gone = append(c.Gone, key)
-		c.doubt(wasHeld)
+}
+
+// vanished gives a place for each process that held or passed on an option's marker on the older release, and does not on the candidate.
+func (c *comparison) vanished(key string, ran []Pair) (places []Fact) {
+	for _, p := range ran {
+		for _, f := range p.Older.inForce(c.older, key) {
+			isAlike := func(other Fact) bool { return other.Key == key && other.How == f.How && other.Role == f.Role }
+			if slices.ContainsFunc(places, isAlike) || slices.ContainsFunc(ran, func(other Pair) bool { return slices.ContainsFunc(other.Candidate.Facts, isAlike) }) {
+				continue
+			}
+			if places = append(places, f); f.How == Held || len(c.changed[key]) == 0 {
+				c.doubt(p.Older.Probe.Name)
+			}
+		}
 	}
+	return places
 }
 
 func (c *comparison) doubt(probe string) {
@@ -157,8 +176,8 @@ func (c *comparison) strayedNeed(probe string) string {
 	return ""
 }
 
-// count notes how well an option was compared. It names a probe in which the older release held it.
-func (c *comparison) count(key string, ran []Pair) (wasHeld string, followed bool) {
+// count notes how well an option was compared, and reports whether both sides had a value for it in the same place.
+func (c *comparison) count(key string, ran []Pair) (followed bool) {
 	for _, p := range ran {
 		if lookup := (Fact{Key: key, How: LookedUp, Place: key}); slices.Contains(p.Older.Facts, lookup) && slices.Contains(p.Candidate.Facts, lookup) {
 			c.Compared.Add(key, verdict.Read)
@@ -168,12 +187,9 @@ func (c *comparison) count(key string, ran []Pair) (wasHeld string, followed boo
 			if followed = followed || isThere; isThere {
 				c.Compared.Add(key, gradeOf(f))
 			}
-			if f.How == Held {
-				wasHeld = p.Older.Probe.Name
-			}
 		}
 	}
-	return wasHeld, followed
+	return followed
 }
 
 func gradeOf(f Fact) verdict.Grade {
@@ -194,13 +210,14 @@ func (c *comparison) stray(key string) (diff.Change, bool) {
 		change := c.change(p, key)
 		change.Kind, change.Fails, change.Grade = diff.NotInForce, true, gradeOf(place)
 		change.Before, change.After, change.Unit = place.Value, value, g.Type.Unit()
-		change.Detail = fmt.Sprintf("with %s: %s, this is what %s", g.Name, g.Text, place.inWords())
+		change.Detail = fmt.Sprintf("with %s: %s, this is what %s", g.Name, g.Text, place.InWords())
 		return change, true
 	}
 	return diff.Change{}, false
 }
 
-func (f Fact) inWords() string {
+// InWords says where the value was seen, as the end of a sentence.
+func (f Fact) InWords() string {
 	process := cmp.Or(experiment.Role(f.Role).Title(), "the "+f.Role)
 	if f.Role == excerptRole {
 		process = "an excerpt that ran by itself"
@@ -232,7 +249,7 @@ func (c *comparison) absence(key string, successor setting.Option, ran []Pair) (
 			} else if after := p.Candidate.valuesAt(f); f.How == Held && !isGiven && successor.Type != setting.Text &&
 				len(after) == 1 && after[0] != f.Value && len(p.Older.valuesAt(f)) == 1 && len(p.Candidate.Broke) == 0 {
 				change.Kind, change.Before, change.After, change.Unit, change.Grade = diff.ValueChanged, f.Value, after[0], successor.Type.Unit(), verdict.Held
-				change.Detail = "where the option is not set, this is what " + f.inWords()
+				change.Detail = "where the option is not set, this is what " + f.InWords()
 			} else {
 				continue
 			}
@@ -244,7 +261,7 @@ func (c *comparison) absence(key string, successor setting.Option, ran []Pair) (
 }
 
 // unverified lists the changed methods that were not seen to pass a marker on, with all else that they passed before.
-func (c *comparison) unverified(key string, ran []Pair) []string {
+func (c *comparison) unverified(key string, ran []Pair) map[string]bool {
 	option, _ := c.older.Catalogue.Lookup(key)
 	unseen := map[string]bool{}
 	for _, method := range c.changed[key] {
@@ -264,5 +281,5 @@ func (c *comparison) unverified(key string, ran []Pair) []string {
 			unseen[witness.FieldName(method)] = true
 		}
 	}
-	return slices.Sorted(maps.Keys(unseen))
+	return unseen
 }

@@ -170,8 +170,23 @@ func TestWhatGoesUnreadWithItsSceneIsOneChange(t *testing.T) {
 
 func TestAFieldThatIsGoneIsLeftToTheLearning(t *testing.T) {
 	result, _ := compare(t, fault{noField: true})
-	assert.Equal(t, []string{held}, result.Gone)
+	require.Len(t, result.Gone, 1)
+	assert.Equal(t, held, result.Gone[0].Key)
 	assert.Equal(t, verdict.Read, result.Compared[held])
+}
+
+func TestAMarkerThatLeavesOneProcessIsNotPassedOver(t *testing.T) {
+	p := Probe{Name: "scene", Given: []Given{{Key: held, Type: setting.Integer, Name: held, Text: "5"}}}
+	without := func(how How) Result {
+		kept := Fact{Key: held, How: how, Role: "jobmanager", Method: "flink.Reader.read", Place: "a", Value: "5"}
+		lost := kept
+		lost.Role = "taskmanager"
+		return Compare(release(), release(), []Pair{{Sample{Probe: p, Facts: []Fact{kept, lost}}, Sample{Probe: p, Facts: []Fact{kept}}}})
+	}
+	require.Len(t, without(Held).Gone, 1)
+	assert.Equal(t, "taskmanager", without(Held).Gone[0].Role)
+	assert.Equal(t, []string{"not-verified " + held}, brief(without(Passed)))
+	assert.Equal(t, []string{"scene"}, without(Passed).Doubted)
 }
 
 func TestAFaultThatBreaksTheJobHidesNoOther(t *testing.T) {

@@ -26,6 +26,7 @@ type Validation struct {
 	State   evidence.State       `json:"state"`
 	Sides   [2]evidence.Artefact `json:"sides"` // the older release, and the candidate
 	reports.Validation
+	Stock  bool           `json:"stock,omitempty"`
 	Plan   []string       `json:"plan"` // the stages of all shards
 	Shard  evidence.Shard `json:"shard,omitzero"`
 	Stages []Stage        `json:"stages"`
@@ -40,10 +41,10 @@ type Stage struct {
 	Compared diff.Compared `json:"compared,omitempty"`
 }
 
-// IsPartOf reports whether both have the same releases, JDK and stages.
+// IsPartOf reports whether both have the same releases, JDK, flinklab, tuning and stages.
 func (v Validation) IsPartOf(other Validation) bool {
 	same := func(a, b evidence.Artefact) bool { return a.SHA256 == b.SHA256 && a.JDK == b.JDK }
-	return slices.EqualFunc(v.Sides[:], other.Sides[:], same) && slices.Equal(v.Plan, other.Plan) && slices.Equal(v.NotRun, other.NotRun)
+	return slices.EqualFunc(v.Sides[:], other.Sides[:], same) && v.Tool == other.Tool && v.Stock == other.Stock && slices.Equal(v.Plan, other.Plan) && slices.Equal(v.NotRun, other.NotRun)
 }
 
 // Validations are the folders of one validation, or of its shards.
@@ -104,7 +105,9 @@ func (dirs Validations) Report(root string) (reports.Report, error) {
 		return report, err
 	}
 	catalogue, err := setting.ParseCatalogue(data)
-	report.Coverage = compared.Coverage(catalogue)
+	if report.Coverage = compared.Coverage(catalogue); err == nil && len(report.Incomplete) == 0 && report.Coverage.NotTested == report.Coverage.Total {
+		report.Changes = append(report.Changes, diff.Change{Kind: diff.NothingCompared, Detail: "no option was observed on both sides"})
+	}
 	return report, err
 }
 

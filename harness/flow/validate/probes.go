@@ -170,7 +170,9 @@ func (p *probing) take(ctx context.Context, on int, one probe.Probe, name string
 		if err != nil {
 			return false, err
 		}
-		return sample.Failure == "", evidence.Folder(dir).WriteJSON(probe.SampleFile, sample)
+		// A second run is there to rule out chance. A candidate that lost a marker would be a poor older side.
+		isWhole := sample.Failure == "" && name == one.Name && (s.recalls || len(sample.Broke)+len(expected.Broke) == 0)
+		return isWhole, evidence.Folder(dir).WriteJSON(probe.SampleFile, sample)
 	})
 	if err != nil {
 		return sample, err
@@ -178,22 +180,25 @@ func (p *probing) take(ctx context.Context, on int, one probe.Probe, name string
 	return sample, folder.ReadJSON(probe.SampleFile, &sample)
 }
 
-// learnAgain looks for other fields of the options whose own are gone. One that gets none is no longer in force.
+// learnAgain looks for other fields of the options whose own are gone from some process. One that gets none there is no longer in force.
 func (p *probing) learnAgain(ctx context.Context, result probe.Result) (changes []diff.Change) {
 	var keys []string
-	for _, key := range result.Gone {
-		successor, _ := p.candidate.kit.Catalogue.Lookup(key)
+	for _, gone := range result.Gone {
+		successor, _ := p.candidate.kit.Catalogue.Lookup(gone.Key)
 		keys = append(keys, successor.Key)
 	}
-	learnt := p.candidate.lab.LearnOrNote(ctx, p.candidate.kit, keys)
-	for i, key := range result.Gone {
+	learnt := p.candidate.lab.LearnOrNote(ctx, p.candidate.kit, slices.Compact(slices.Clone(keys)))
+	for i, gone := range result.Gone {
 		one, tried := learnt[keys[i]]
+		one.Witnesses = slices.DeleteFunc(slices.Clone(one.Witnesses), func(w evidence.Witness) bool { return w.Role != gone.Role })
 		if len(one.Witnesses) > 0 {
-			result.Compared.Add(key, verdict.Held)
+			result.Compared.Add(gone.Key, verdict.Held)
 			continue
 		}
-		change := diff.Change{Key: key, Grade: verdict.Held, From: diff.Source{Flink: p.releases[0].Label}, To: diff.Source{Flink: p.releases[1].Label}}
-		changes = append(changes, diff.NoLongerHeld(change, one, tried))
+		change := diff.Change{Key: gone.Key, Grade: verdict.Held, From: diff.Source{Flink: p.releases[0].Label}, To: diff.Source{Flink: p.releases[1].Label}}
+		change = diff.NoLongerHeld(change, one, tried)
+		change.Detail += "; the marker was what " + gone.InWords()
+		changes = probe.WithStrays(changes, []diff.Change{change})
 	}
 	return changes
 }

@@ -3,16 +3,18 @@ package validate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path"
 	"path/filepath"
 
+	"flinklab/harness/codec/conffile"
 	"flinklab/harness/judge/evidence"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/provision/cache"
 	"flinklab/harness/provision/kit"
+	"flinklab/harness/run/ask"
 	"flinklab/harness/run/lab"
-	"flinklab/jobs"
 )
 
 const cacheKind = "validated"
@@ -48,10 +50,19 @@ func openSide(ctx context.Context, name, spec string, options lab.Options, modes
 	return s, err
 }
 
+// readStock has the release load the file that it comes with. No run does, since each gets a file of its own.
+func (s *side) readStock(ctx context.Context) (conffile.Folder, error) {
+	classes, err := s.lab.Classes(ctx, s.kit, ask.Needs{})
+	if err != nil {
+		return conffile.Folder{}, err
+	}
+	folder, err := classes.Folder(s.kit.StockFile)
+	return folder, errors.Join(err, classes.Close())
+}
+
 // cacheKey changes with all that could change the evidence of some runs.
 func (s *side) cacheKey(name string, inputs any) string {
-	artefact, _ := s.lab.Artefact(s.kit) // The runtime has been opened.
-	return experiment.Digest([]any{s.kit.Flink.Digest, artefact, s.options.Tool, s.options.Stock, jobs.Digest("job", "tracer", jobs.FlowPackage), name, inputs})
+	return experiment.Digest([]any{s.kit.Flink.Digest, s.kit.Flink.Label, s.lab.Conditions(), name, inputs})
 }
 
 // runsLeft is the number of runs that both sides have to do, where each would do so many.

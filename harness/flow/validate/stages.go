@@ -6,6 +6,8 @@ import (
 	"os"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"flinklab/harness/analysis/diff"
 	"flinklab/harness/analysis/survey"
 	"flinklab/harness/flow/saved"
@@ -25,8 +27,11 @@ func (v *validation) stages(ctx context.Context, modes []experiment.Mode) ([]sta
 		return nil, err
 	}
 	regressions, err := v.suiteStage(ctx, "regressions", modes, scenarios.DefaultSuite, "regressions")
+	if regressions.compare == nil {
+		v.record.NotRun = append(v.record.NotRun, "the suite regressions")
+	}
 	if all = append(all, probes, regressions); v.Quick {
-		v.record.NotRun = append(v.record.NotRun, "precedence", "orders")
+		v.record.NotRun = append(v.record.NotRun, "the suite precedence", "the orders of layers")
 		modes = nil
 	}
 	var orders []stage
@@ -44,10 +49,18 @@ func (v *validation) stages(ctx context.Context, modes []experiment.Mode) ([]sta
 	return slices.DeleteFunc(append(all, orders...), func(s stage) bool { return s.compare == nil }), err
 }
 
-func (v *validation) artefacts(context.Context) (saved.Stage, error) {
+func (v *validation) artefacts(ctx context.Context) (saved.Stage, error) {
 	var sides [2]diff.Artefact
+	var group errgroup.Group
 	for i, s := range []*side{v.older, v.candidate} {
-		sides[i] = diff.Artefact{Label: s.kit.Flink.Label, Version: s.kit.Flink.Version.String(), Home: os.DirFS(s.kit.Flink.Home), Stock: s.kit.Stock, Catalogue: s.kit.Catalogue}
+		sides[i] = diff.Artefact{Label: s.kit.Flink.Label, Version: s.kit.Flink.Version.String(), Home: os.DirFS(s.kit.Flink.Home), Catalogue: s.kit.Catalogue}
+		group.Go(func() (err error) {
+			sides[i].Stock, err = s.readStock(ctx)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return saved.Stage{}, err
 	}
 	changes, err := diff.Artefacts(sides[0], sides[1])
 	about := fmt.Sprintf("the stock configuration, the scripts, the jars, and the names, defaults and uses of %d options", len(diff.CurrentKeys(sides[1].Catalogue)))
@@ -68,7 +81,7 @@ func (v *validation) suiteStage(ctx context.Context, name string, modes []experi
 	if err != nil || planned.Submissions == 0 {
 		return stage{}, err
 	}
-	return v.runStage(name, reports.Plural(planned.Cells, "cell"), cases, planned.Submissions/2, func(ctx context.Context, spec string, options lab.Options) error {
+	return v.runStage(name, reports.Plural(planned.Cells, "cell"), modes, planned.Submissions/2, func(ctx context.Context, spec string, options lab.Options) error {
 		selection.Flinks = []string{spec}
 		_, _, err := selection.RunAlone(ctx, options)
 		return err
@@ -92,7 +105,8 @@ func (v *validation) orderStage(mode experiment.Mode) stage {
 		}
 		again, err := v.surveyStage(s.name+"-again", mode, keys).compare(ctx)
 		result.Changes = slices.DeleteFunc(result.Changes, func(c diff.Change) bool {
-			return slices.Contains(keys, c.Key) && !slices.ContainsFunc(again.Changes, func(other diff.Change) bool { return other.Key == c.Key })
+			_, isDecided := again.Compared[c.Key]
+			return slices.Contains(keys, c.Key) && isDecided && !slices.ContainsFunc(again.Changes, func(other diff.Change) bool { return other.Key == c.Key })
 		})
 		return result, err
 	}

@@ -99,8 +99,13 @@ func (v *validation) open(ctx context.Context) (err error) {
 		return err
 	}
 	v.older.recalls = true
-	flink := v.candidate.kit.Flink
-	v.record = saved.Validation{Format: evidence.Format, Tool: v.options.Tool, Command: v.options.Command, Started: time.Now(), Shard: v.options.Shard}
+	flink, older := v.candidate.kit.Flink, v.older.kit.Flink
+	if flink.Digest == older.Digest {
+		v.options.Progress.Note("The candidate has the same files as Flink " + older.Label + ", so only chance can differ.")
+	} else if flink.Version.LessThan(older.Version) {
+		v.options.Progress.Note("The candidate is older than Flink " + older.Label + ", so every change is shown backwards.")
+	}
+	v.record = saved.Validation{Format: evidence.Format, Tool: v.options.Tool, Command: v.options.Command, Started: time.Now(), Shard: v.options.Shard, Stock: v.options.Stock}
 	v.record.SHA512, v.record.CheckedAgainst = flink.SHA512, flink.CheckedAgainst
 	for i, s := range []*side{v.older, v.candidate} {
 		if v.record.Sides[i], err = s.lab.Artefact(s.kit); err != nil {
@@ -169,8 +174,8 @@ func (v *validation) announce(stages []stage) {
 		runs += s.runs
 	}
 	minutes := int(time.Duration(runs)*perRun/time.Duration(v.candidate.lab.Jobs())/time.Minute) + 1
-	v.options.Progress.Note(fmt.Sprintf("Validating Flink %s against %s will take about %s: %s, with some %d runs.",
-		v.candidate.kit.Flink.Label, v.older.kit.Flink.Label, reports.Plural(minutes, "minute"), reports.Plural(len(stages), "stage"), runs))
+	v.options.Progress.Note(fmt.Sprintf("Validating Flink %s against %s will take about %s, in %s.",
+		v.candidate.kit.Flink.Label, v.older.kit.Flink.Label, reports.Plural(minutes, "minute"), reports.Plural(len(stages), "stage")))
 }
 
 // tell shows the changes that fail, each once, as soon as they are certain.

@@ -31,7 +31,7 @@ func (s Store) Preflight(specs []string) error {
 	if s.SHA512 != "" {
 		_, err := s.givenSum()
 		if !takesChecksum {
-			err = badinput.Errorf("--sha512 checks a .tgz or a URL, and --flink names neither: leave it out")
+			err = badinput.Errorf("--sha512 checks a .tgz or a URL, and this Flink is neither: leave it out")
 		}
 		failures = append(failures, err)
 	}

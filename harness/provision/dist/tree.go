@@ -40,7 +40,23 @@ func listTree(ctx context.Context, fsys fs.FS) (*tree, error) {
 			return nil, asBadInput(ctx, "a file cannot be read, or is a link that cannot be followed", err)
 		}
 	}
+	t.restoreRunBits()
 	return t, nil
+}
+
+// restoreRunBits makes up for a wheel or a zip file, which loses those of the scripts. Where only a few lack it, the fault is the release's.
+func (t *tree) restoreRunBits() {
+	var scripts, lacking []*treeFile
+	for i, file := range t.files {
+		if path.Dir(file.name) == "bin" && (path.Ext(file.name) == ".sh" || path.Ext(file.name) == "") {
+			if scripts = append(scripts, &t.files[i]); !file.runnable {
+				lacking = append(lacking, &t.files[i])
+			}
+		}
+	}
+	for _, file := range lacking {
+		file.runnable = 2*len(lacking) >= len(scripts)
+	}
 }
 
 func (t *tree) add(name string) error {
@@ -55,9 +71,7 @@ func (t *tree) add(name string) error {
 		return err
 	}
 	if info.Mode().IsRegular() {
-		// Wheels and zip files lose the run bits of the scripts.
-		script := path.Dir(name) == "bin" && (path.Ext(name) == ".sh" || path.Ext(name) == "")
-		t.files = append(t.files, treeFile{name, script || info.Mode()&0o100 != 0})
+		t.files = append(t.files, treeFile{name, info.Mode()&0o100 != 0})
 		return t.spend(info.Size())
 	}
 	if !info.IsDir() {

@@ -3,9 +3,11 @@ package kit
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -81,7 +83,7 @@ func (w Workshop) addCatalogue(ctx context.Context, k *Kit) error {
 			return b.saveResults()
 		})
 	if err != nil {
-		return err
+		return cmp.Or(k.damagedJar(), err)
 	}
 	k.CatalogueFile, k.UsesFile = filepath.Join(entry.Dir, "options.json"), filepath.Join(entry.Dir, "uses.json")
 	data, err := os.ReadFile(k.CatalogueFile)
@@ -89,6 +91,20 @@ func (w Workshop) addCatalogue(ctx context.Context, k *Kit) error {
 		k.Catalogue, err = setting.ParseCatalogue(data)
 	}
 	return err
+}
+
+// damagedJar names a jar that cannot be opened, as Java's own error does not.
+func (k *Kit) damagedJar() error {
+	return fs.WalkDir(os.DirFS(k.Flink.Home), ".", func(name string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(name) != ".jar" {
+			return err
+		}
+		jar, err := zip.OpenReader(filepath.Join(k.Flink.Home, name))
+		if err != nil {
+			return badinput.Errorf("cannot use %s: its %s is damaged: %w", k.Flink.Source, name, err)
+		}
+		return jar.Close()
+	})
 }
 
 // Make returns a cache entry, which build fills from a sandbox of the kit if it is not there yet.

@@ -40,8 +40,9 @@ type Kit struct {
 	Catalogue *setting.Catalogue
 	// CatalogueFile is the catalogue as JSON, on the host. UsesFile says which code uses each option.
 	CatalogueFile, UsesFile string
-	// Stock is what the release's own configuration file sets.
-	Stock []conffile.Entry
+	// StockFile is the release's own configuration file, and Stock is what it sets.
+	StockFile conffile.Files
+	Stock     []conffile.Entry
 	// Logging holds the logging files of its conf folder, by name.
 	Logging map[string][]byte
 
@@ -113,7 +114,7 @@ func (k *Kit) readConf() error {
 			return err
 		}
 		stock, err := conffile.Parse(content, conffile.SyntaxOf(name))
-		k.Stock = stock.Entries
+		k.StockFile, k.Stock = conffile.Files{name: content}, stock.Entries
 		return err
 	}
 	return badinput.Errorf("%s has no conf/%s to start the file layer from", k.Flink.Source, k.Release.ConfFile())

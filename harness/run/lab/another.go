@@ -1,6 +1,12 @@
 package lab
 
 import (
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
 	"time"
 
 	"flinklab/harness/input/secret"
@@ -35,8 +41,21 @@ func (l *Lab) Conditions() []any {
 	if runtime, err := l.workshop.Runtime(); err == nil {
 		jdk = runtime.Name() + runtime.JDK().Key
 	}
-	return []any{o.Tool, evidence.Format, o.Options, o.NoSnapshots, o.Operator, o.Kubernetes, jdk}
+	build := o.Tool
+	if build == "(devel)" || strings.HasSuffix(build, "+dirty") { // Such a version does not tell one build from the next.
+		build = ownChecksum()
+	}
+	return []any{build, evidence.Format, o.Options, o.NoSnapshots, o.Operator, o.Kubernetes, jdk}
 }
+
+var ownChecksum = sync.OnceValue(func() string {
+	file, _ := os.Executable()
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return rand.Text() // Nothing is then taken from the cache.
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(content))
+})
 
 // Note tells the user what is happening.
 func (l *Lab) Note(text string) { l.options.Progress.Note(text) }
