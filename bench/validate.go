@@ -42,6 +42,7 @@ func (b *bench) validation() error {
 	defer func() { b.binary = own }()
 	b.binary = b.buildReleased()
 	b.forgetWitnesses()
+	b.flinklab("fetch", "--flink", patch, "--runtime", "local", "--mode", "standalone", "--mode", "yarn-application")
 	survey := b.run("survey", "--flink", patch, "--runtime", "local").seconds
 	b.row("A `survey` by "+released, "", "%.0f s", survey)
 	b.row("`validate` of a patch, with the older side cached", "1.25 times", "%.0f s, %.2f times", whole, whole/survey)

@@ -63,4 +63,15 @@ func TestAShippedReleaseWaitsForNoLearning(t *testing.T) {
 	learnt, lacking := l.Recall(k, learn.Unmeasured(k.Catalogue))
 	assert.Empty(t, lacking, "make witnesses learns them")
 	assert.Greater(t, len(witnessed(learnt)), 200)
+
+	const key = "heartbeat.timeout"
+	other := *k
+	other.Flink.Digest = "another build"
+	_, lacking = l.Recall(&other, []string{key})
+	assert.Len(t, lacking, 1, "another build confirms them")
+	carrying, err := lab.New(t.Context(), lab.Options{Carried: learnt})
+	require.NoError(t, err)
+	carried, lacking := carrying.Recall(&other, []string{key})
+	assert.Empty(t, lacking, "unless it is a candidate, which takes those of the older release")
+	assert.Equal(t, learnt[key], carried[key])
 }

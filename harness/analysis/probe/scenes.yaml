@@ -44,7 +44,10 @@
 - name: table
   like: table
   exercise: plans
+  needs:
+    pekko.ask.timeout: 1 min # Without chains there are many tasks, which a busy machine is slow to deploy.
   values:
+    table.exec.resource.default-parallelism: ["2", "3"]
     pipeline.operator-chaining.enabled: ["false", "true"] # Where checkpoints are taken, they would wait behind a full channel.
     table.local-time-zone: [Asia/Tokyo, UTC]
     table.exec.disabled-operators: [HashAgg, NestedLoopJoin]

@@ -12,6 +12,7 @@ import (
 	"flinklab/harness/analysis/survey"
 	"flinklab/harness/flow/saved"
 	"flinklab/harness/flow/suite"
+	"flinklab/harness/judge/evidence"
 	"flinklab/harness/judge/verdict"
 	"flinklab/harness/model/experiment"
 	"flinklab/harness/run/lab"
@@ -89,6 +90,7 @@ func (v *validation) suiteStage(ctx context.Context, name string, modes []experi
 }
 
 // orderStage surveys every option in one mode. Whether a job gets to read an option may be chance, so what differs is surveyed again.
+// Only then does a candidate of the same series learn its own witnesses.
 func (v *validation) orderStage(mode experiment.Mode) stage {
 	s := v.surveyStage("orders-"+string(mode), mode, nil)
 	whole := s.compare
@@ -104,10 +106,11 @@ func (v *validation) orderStage(mode experiment.Mode) stage {
 			return result, err
 		}
 		again, err := v.surveyStage(s.name+"-again", mode, keys).compare(ctx)
-		result.Changes = slices.DeleteFunc(result.Changes, func(c diff.Change) bool {
+		isSettled := func(c diff.Change) bool {
 			_, isDecided := again.Compared[c.Key]
-			return slices.Contains(keys, c.Key) && isDecided && !slices.ContainsFunc(again.Changes, func(other diff.Change) bool { return other.Key == c.Key })
-		})
+			return isDecided && slices.Contains(keys, c.Key)
+		}
+		result.Changes = append(slices.DeleteFunc(result.Changes, isSettled), slices.DeleteFunc(again.Changes, func(c diff.Change) bool { return !isSettled(c) })...)
 		return result, err
 	}
 	return s
@@ -117,6 +120,9 @@ func (v *validation) surveyStage(name string, mode experiment.Mode, keys []strin
 	const runs = 70
 	return v.runStage(name, "the order of the layers for every option", keys, runs, func(ctx context.Context, spec string, options lab.Options) error {
 		options.NoSecrets, options.Timeout = true, min(options.Timeout, suite.SurveyTimeout)
+		if len(keys) > 0 {
+			options.Carried = nil
+		}
 		l, err := lab.New(ctx, options)
 		if err != nil {
 			return err
@@ -134,10 +140,11 @@ func (v *validation) runStage(name, about string, inputs any, runs int, run func
 	load := func(dir string) (reports.Report, error) { return saved.Runs{Dirs: []string{dir}}.Report(dir) }
 	return stage{name: name, runs: v.runsLeft(name, inputs, runs), compare: func(ctx context.Context) (saved.Stage, error) {
 		var sides [2]diff.Side
+		var carried map[string]evidence.Learnt
 		for i, s := range []*side{v.older, v.candidate} {
 			folder, err := s.obtain(ctx, name, inputs, func(dir string) (bool, error) {
 				options := s.options
-				options.Out = dir
+				options.Out, options.Carried = dir, carried
 				if err := run(ctx, s.spec, options); err != nil {
 					return false, err
 				}
@@ -153,6 +160,9 @@ func (v *validation) runStage(name, about string, inputs any, runs int, run func
 				return saved.Stage{}, err
 			}
 			report.Root = s.folder(name)
+			if report.Survey != nil && len(report.Artefacts) > 0 && diff.SameSeries(report.Artefacts[0].Version, v.candidate.kit.Flink.Version.String()) {
+				carried = report.Artefacts[0].Learnt
+			}
 			sides[i] = diff.Side{Results: report.Results, Survey: report.Survey}
 		}
 		changes, compared := diff.CompareAndCount(sides[0], sides[1], diff.Options{})

@@ -49,6 +49,8 @@ type Options struct {
 	NoSnapshots bool
 	// LearnAfresh takes nothing from the witnesses that are shipped.
 	LearnAfresh bool
+	// Carried has the witnesses of another build, to be used without confirming them first.
+	Carried map[string]evidence.Learnt
 	// Intercept wraps each sandbox, so that tests can inject faults.
 	Intercept func(sandbox.Sandbox) sandbox.Sandbox
 }

@@ -42,8 +42,8 @@ func (l *Lab) Recall(k *kit.Kit, keys []string) (learnt map[string]evidence.Lear
 		if l.options.NoSnapshots || !isOption || option.Key != key || !canLearn {
 			continue
 		}
-		var one evidence.Learnt
-		if line, found := l.workshop.Store.Cache.Recall(learntSubject(k, key)); found && json.Unmarshal([]byte(line), &one) == nil {
+		one, isCarried := l.options.Carried[key]
+		if line, found := l.workshop.Store.Cache.Recall(learntSubject(k, key)); isCarried || (found && json.Unmarshal([]byte(line), &one) == nil) {
 			learnt[key] = one
 			continue
 		}
