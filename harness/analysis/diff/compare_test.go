@@ -60,6 +60,14 @@ func TestChangedValueCarriesBothSides(t *testing.T) {
 	}}, changes)
 }
 
+func TestADefaultThatNamesItsOwnReleaseHasNotChanged(t *testing.T) {
+	image := func(version, tag string) Side {
+		return side(version, ran("s", cell("image", "apache/flink:"+tag+"-scala_2.12", setting.Default)))
+	}
+	assert.Empty(t, Compare(image("2.2.0", "2.2.0"), image("2.2.1", "2.2.1"), Options{}))
+	assert.Len(t, Compare(image("2.2.0", "2.2.0"), image("2.2.1", "2.1.0"), Options{}), 1)
+}
+
 func TestSettings(t *testing.T) {
 	with := func(s verdict.Setting, edit func(*verdict.Setting)) verdict.Setting {
 		edit(&s)

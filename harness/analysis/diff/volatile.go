@@ -14,7 +14,7 @@ func given(winner setting.Layer) bool {
 	return winner != setting.None && winner != setting.Default && winner != setting.Harness
 }
 
-// differsByChance reports whether two values that no layer gave differ only in ports, ids, times or temporary paths.
+// differsByChance reports whether two values that no layer gave differ only in ports, ids, times, temporary paths or the release's own version.
 func (c *comparison) differsByChance(b, a verdict.Setting) bool {
 	if given(b.Winner) || given(a.Winner) || b.Unit != "" || a.Unit != "" {
 		return false
@@ -24,11 +24,15 @@ func (c *comparison) differsByChance(b, a verdict.Setting) bool {
 }
 
 func (f flink) withoutVolatile(s verdict.Setting) string {
+	value := Steady(s.Key, s.Observed)
 	// A high port that is the option's own default was not picked by the kernel.
 	if option, _ := f.Catalogue.Lookup(s.Key); option.Default != nil && *option.Default == s.Observed {
-		return maskVolatile(s.Observed)
+		value = maskVolatile(s.Observed)
 	}
-	return Steady(s.Key, s.Observed)
+	if f.Version == "" {
+		return value
+	}
+	return strings.ReplaceAll(value, f.Version, masked) // The default image is named after the release.
 }
 
 // Steady is a value less the ports, ids, times and temporary paths that differ from run to run.

@@ -117,7 +117,7 @@ func (v *validation) orderStage(mode experiment.Mode) stage {
 }
 
 func (v *validation) surveyStage(name string, mode experiment.Mode, keys []string) stage {
-	const runs = 70
+	const runs = 120
 	return v.runStage(name, "the order of the layers for every option", keys, runs, func(ctx context.Context, spec string, options lab.Options) error {
 		options.NoSecrets, options.Timeout = true, min(options.Timeout, suite.SurveyTimeout)
 		if len(keys) > 0 {

@@ -168,7 +168,7 @@ func (v *validation) begin() (err error) {
 }
 
 func (v *validation) announce(stages []stage) {
-	const perRun = 11 * time.Second // of one core
+	const perRun = 13 * time.Second // of one core
 	runs := 0
 	for _, s := range stages {
 		runs += s.runs
