@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"flinklab/harness/codec/conffile"
+	"flinklab/harness/model/release"
 	"flinklab/harness/model/setting"
 )
 
@@ -69,14 +70,14 @@ func TestADamagedPackageFails(t *testing.T) {
 	sound := func() fstest.MapFS {
 		return fstest.MapFS{
 			csv:                         jarOf(t, fstest.MapFS{"Csv.class": {}, "META-INF/services/Factory": {Data: []byte("# licence\nCsv\n")}}),
-			script:                      {Data: []byte("run \\\n  now\n"), Mode: 0o755},
+			script:                      {Data: []byte("run \\\n  now\n")},
 			"bin/pyflink-udf-runner.sh": {},
 		}
 	}
 	for want, damage := range map[string]func(home fstest.MapFS){
 		"": func(home fstest.MapFS) { delete(home, "bin/pyflink-udf-runner.sh") },
 		"file-lost " + script + ": " + script + " ->  FAILS":                        func(home fstest.MapFS) { delete(home, script) },
-		"script-changed " + script + ": (it can be run) ->  FAILS":                  func(home fstest.MapFS) { home[script].Mode = 0o644 },
+		"script-changed " + script + ": (it can be run) ->  FAILS":                  func(home fstest.MapFS) { home[release.LackedRunBit] = &fstest.MapFile{Data: []byte(script)} },
 		"script-changed " + script + ":  -> # why FAILS":                            func(home fstest.MapFS) { home[script].Data = []byte("run \\\n# why\n  now\n") },
 		"jar-changed lib/flink-csv.jar: Csv as Factory ->  FAILS":                   func(home fstest.MapFS) { home[csv] = jarOf(t, fstest.MapFS{"Csv.class": {}}) },
 		"jar-changed lib/flink-csv.jar: (it has classes)\nCsv as Factory ->  FAILS": func(home fstest.MapFS) { home[csv].Data = nil },

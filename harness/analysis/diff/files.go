@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"flinklab/harness/model/release"
 )
 
 var jarVersion = regexp.MustCompile(`-\d+\.\d+[\w.]*(-SNAPSHOT|-rc\d+)?\.jar$`)
@@ -24,6 +26,7 @@ const (
 // files gives the lines by which each script, logging file and jar is compared.
 func (a Artefact) files() (map[string][]string, error) {
 	files := map[string][]string{}
+	lacked, _ := fs.ReadFile(a.Home, release.LackedRunBit) // A sound release has no such list.
 	return files, fs.WalkDir(a.Home, ".", func(name string, entry fs.DirEntry, err error) error {
 		isJar := path.Ext(name) == ".jar"
 		isText := strings.HasPrefix(name, "bin/") || path.Ext(name) == ".sh" || (strings.HasPrefix(name, "conf/") && path.Ext(name) != ".yaml")
@@ -35,18 +38,17 @@ func (a Artefact) files() (map[string][]string, error) {
 		if err != nil {
 			return err
 		}
-		info, err := entry.Info()
 		switch key := Unversioned(name); {
 		case files[key] != nil:
 			files[key] = append(files[key], "(there are two versions of it)")
 		case isJar:
 			files[key] = a.outline(name, content)
-		case err == nil && info.Mode()&0o100 != 0 && strings.HasPrefix(name, "bin/") && path.Ext(name) != ".bat":
+		case release.IsScript(name) && !slices.Contains(strings.Split(string(lacked), "\n"), name):
 			files[key] = append(statements(content), isRunnable)
 		default:
 			files[key] = statements(content)
 		}
-		return err
+		return nil
 	})
 }
 

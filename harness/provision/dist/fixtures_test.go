@@ -50,7 +50,7 @@ func (f files) write(t testing.TB, dir string) string {
 	for name, content := range f {
 		path := filepath.Join(dir, name)
 		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+		require.NoError(t, os.WriteFile(path, []byte(content), 0o700))
 	}
 	return dir
 }
@@ -89,7 +89,7 @@ func tarOf(t testing.TB, content files, extra ...tar.Header) string {
 	var buffer bytes.Buffer
 	writer := tar.NewWriter(&buffer)
 	for _, name := range slices.Sorted(maps.Keys(content)) {
-		require.NoError(t, writer.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(content[name]))}))
+		require.NoError(t, writer.WriteHeader(&tar.Header{Name: name, Mode: 0o755, Size: int64(len(content[name]))}))
 		_, err := writer.Write([]byte(content[name]))
 		require.NoError(t, err)
 	}

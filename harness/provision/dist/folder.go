@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"flinklab/harness/provision/cache"
@@ -76,6 +77,7 @@ func (t *tree) hashIn(ctx context.Context, dir string) (string, error) {
 		}
 		_, _ = fmt.Fprintf(total, "%q %t %s\n", file.name, file.runnable, sum)
 	}
+	_, _ = io.WriteString(total, strings.Join(t.lackedRunBit, "\n"))
 	return hex.EncodeToString(total.Sum(nil)), nil
 }
 

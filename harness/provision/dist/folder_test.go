@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"flinklab/harness/model/release"
 	"flinklab/harness/provision/cache"
 )
 
@@ -109,4 +110,17 @@ func TestFoldersThatAreRefused(t *testing.T) {
 			assertNothingKept(t, s)
 		})
 	}
+}
+
+func TestScriptsWithoutARunBitGetItAndAreListed(t *testing.T) {
+	s, home := newStore(t), madeUpFlink(t, "1.20.5").write(t, t.TempDir())
+	assert.NotContains(t, readFiles(t, mustGet(t, s, home).Home), release.LackedRunBit)
+	for _, script := range []string{"bin/config.sh", "bin/flink"} {
+		require.NoError(t, os.Chmod(filepath.Join(home, script), 0o600))
+	}
+	flink := mustGet(t, s, home)
+	assert.Equal(t, "bin/config.sh\nbin/flink", readFiles(t, flink.Home)[release.LackedRunBit])
+	info, err := os.Stat(filepath.Join(flink.Home, "bin/flink"))
+	require.NoError(t, err)
+	assert.NotZero(t, info.Mode()&0o100)
 }

@@ -20,7 +20,7 @@ func (s Store) Preflight(specs []string) error {
 			takesChecksum = true // it may be an archive's name, mistyped
 		case archive, remote:
 			takesChecksum = true
-		case release:
+		case published:
 			if _, err := from.cached(s); err != nil && s.Offline {
 				failures = append(failures, offlineError("Flink "+from.text, err))
 			} else if err != nil {

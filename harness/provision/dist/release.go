@@ -3,6 +3,7 @@ package dist
 import (
 	"archive/zip"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -12,13 +13,14 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"flinklab/harness/badinput"
+	"flinklab/harness/model/release"
 	"flinklab/harness/provision/cache"
 )
 
 const releaseKind = "flink-release"
 
-// release is a version that Apache has published, or the newest of a series or of all.
-type release struct {
+// published is a version that Apache has published, or the newest of a series or of all.
+type published struct {
 	text  string
 	exact bool
 	match *semver.Constraints
@@ -41,10 +43,10 @@ func parseRelease(text string) (source, error) {
 	if err != nil {
 		return nil, badinput.Errorf("%q is not a version: %s", text, forms)
 	}
-	return release{text: text, exact: strings.Count(text, ".") == 2, match: match}, nil
+	return published{text: text, exact: strings.Count(text, ".") == 2, match: match}, nil
 }
 
-func (r release) get(ctx context.Context, s Store) (Flink, error) {
+func (r published) get(ctx context.Context, s Store) (Flink, error) {
 	version, err := r.resolve(ctx, s)
 	if err != nil {
 		return Flink{}, err
@@ -65,7 +67,7 @@ func (r release) get(ctx context.Context, s Store) (Flink, error) {
 }
 
 // resolve asks pip what a series or "latest" means today. If pip fails, it takes the newest match in the cache.
-func (r release) resolve(ctx context.Context, s Store) (string, error) {
+func (r published) resolve(ctx context.Context, s Store) (string, error) {
 	if r.exact {
 		return r.text, nil
 	}
@@ -91,14 +93,14 @@ func (r release) resolve(ctx context.Context, s Store) (string, error) {
 }
 
 // cached returns the entry that would serve without a download.
-func (r release) cached(s Store) (cache.Entry, error) {
+func (r published) cached(s Store) (cache.Entry, error) {
 	if r.exact {
 		return s.Cache.Lookup(releaseKind, r.text)
 	}
 	return s.Cache.Lookup(releaseKind, r.newest(s.Cache.Keys(releaseKind)))
 }
 
-func (r release) newest(versions []string) string {
+func (r published) newest(versions []string) string {
 	var best *semver.Version
 	for _, text := range versions {
 		if version, err := semver.StrictNewVersion(text); err == nil && r.match.Check(version) && (best == nil || version.GreaterThan(best)) {
@@ -152,7 +154,8 @@ func copyWheel(ctx context.Context, archive, dir string) error {
 		return err
 	}
 	defer func() { _ = wheel.Close() }()
-	return copyParts(ctx, wheel, "pyflink", dir)
+	// A wheel's missing run bits are no fault of the release.
+	return errors.Join(copyParts(ctx, wheel, "pyflink", dir), os.RemoveAll(filepath.Join(dir, release.LackedRunBit)))
 }
 
 // copySourcePackage finds Flink's folders under NAME/deps. NAME is not always spelt as the file is.

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"flinklab/harness/badinput"
+	"flinklab/harness/model/release"
 )
 
 // parts are the folders of a distribution that Flink runs from. Logs, examples and whatever else
@@ -22,6 +22,8 @@ type tree struct {
 	fsys    fs.FS
 	folders []string
 	files   []treeFile
+	// lackedRunBit names the scripts that get their run bit only in the copy.
+	lackedRunBit []string
 	budget
 }
 
@@ -40,23 +42,7 @@ func listTree(ctx context.Context, fsys fs.FS) (*tree, error) {
 			return nil, asBadInput(ctx, "a file cannot be read, or is a link that cannot be followed", err)
 		}
 	}
-	t.restoreRunBits()
 	return t, nil
-}
-
-// restoreRunBits makes up for a wheel or a zip file, which loses those of the scripts. Where only a few lack it, the fault is the release's.
-func (t *tree) restoreRunBits() {
-	var scripts, lacking []*treeFile
-	for i, file := range t.files {
-		if path.Dir(file.name) == "bin" && (path.Ext(file.name) == ".sh" || path.Ext(file.name) == "") {
-			if scripts = append(scripts, &t.files[i]); !file.runnable {
-				lacking = append(lacking, &t.files[i])
-			}
-		}
-	}
-	for _, file := range lacking {
-		file.runnable = 2*len(lacking) >= len(scripts)
-	}
 }
 
 func (t *tree) add(name string) error {
@@ -71,7 +57,11 @@ func (t *tree) add(name string) error {
 		return err
 	}
 	if info.Mode().IsRegular() {
-		t.files = append(t.files, treeFile{name, info.Mode()&0o100 != 0})
+		runnable, isScript := info.Mode()&0o100 != 0, release.IsScript(name)
+		if isScript && !runnable {
+			t.lackedRunBit = append(t.lackedRunBit, name)
+		}
+		t.files = append(t.files, treeFile{name, runnable || isScript})
 		return t.spend(info.Size())
 	}
 	if !info.IsDir() {
@@ -119,7 +109,10 @@ func (t *tree) copyTo(ctx context.Context, dir string) error {
 			return err
 		}
 	}
-	return nil
+	if len(t.lackedRunBit) == 0 {
+		return nil
+	}
+	return root.WriteFile(release.LackedRunBit, []byte(strings.Join(t.lackedRunBit, "\n")), 0o644)
 }
 
 // copyUnpacked copies the parts that are in the folder home of an unpacked archive to dir.

@@ -184,7 +184,7 @@ func FuzzSource(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		from, err := parseSource(text)
 		assert.NotEqual(t, from == nil, err == nil)
-		if wanted, ok := from.(release); ok {
+		if wanted, ok := from.(published); ok {
 			assert.Regexp(t, `^(latest|[0-9.]+)$`, wanted.text, "it becomes an argument of pip")
 		}
 	})
