@@ -19,7 +19,9 @@ final class Plans {
     };
 
     private static final String[] STATEMENTS = {
-        "INSERT INTO keyed SELECT COUNT(DISTINCT a.word), a.id, MAX(b.word) FROM a LEFT JOIN b ON a.id = b.id JOIN files f ON f.id = a.id GROUP BY a.id",
+        "SELECT COUNT(DISTINCT a.word), a.id, MAX(b.word) FROM a LEFT JOIN b ON a.id = b.id JOIN files f ON f.id = a.id GROUP BY a.id",
+        // By default Flink 2.3 refuses an upsert key that is not the sink's key, so no other option may depend on this statement.
+        "INSERT INTO keyed SELECT COUNT(*), id, MAX(word) FROM a GROUP BY id",
         "SELECT id, SUM(n) OVER (PARTITION BY id ORDER BY ts ROWS BETWEEN 2 PRECEDING AND CURRENT ROW), CAST(n AS CHAR(2)) FROM a"
                 + " UNION ALL SELECT id, n, word FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY id ORDER BY ts DESC) AS place FROM b) WHERE place = 1",
         "SELECT id, SUM(n) FROM a GROUP BY id, TUMBLE(ts, INTERVAL '1' SECOND)"
