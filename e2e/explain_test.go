@@ -206,7 +206,7 @@ func TestExplainMistakes(t *testing.T) {
 		{"memory in bytes", strings.Replace(smallCluster, "2g", "2048", 1), "2.000kb", []string{"run", "job.jar"},
 			[]string{"bare-number taskmanager.memory.process.size config.yaml:2"}},
 		{"an unquoted unit", smallCluster, "JAR file does not exist: gb", []string{"run", "-Dtaskmanager.memory.process.size=2", "gb", "-p", "3", "job.jar"},
-			[]string{"bare-number taskmanager.memory.process.size command line", "after-jar parallelism.default command line"}},
+			[]string{"bad-value taskmanager.memory.process.size command line", "after-jar parallelism.default command line"}},
 		{"a key twice", smallCluster + "parallelism.default: 3\n", "found duplicate key", []string{"run", "job.jar"}, nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {
