@@ -27,7 +27,7 @@ func TestExplainCases(t *testing.T) {
 	for _, file := range archives {
 		name := strings.TrimSuffix(filepath.Base(file), ".txtar")
 		t.Run(name, func(t *testing.T) {
-			if !slices.Contains([]string{"two-jobs", "usage", "closed-modules", "held", "kubernetes-template", "gateway-calls", "zookeeper"}, name) {
+			if !slices.Contains([]string{"two-jobs", "usage", "closed-modules", "held", "kubernetes-template", "gateway-calls", "zookeeper", "split-jvm-option"}, name) {
 				slow(t)
 			}
 			if strings.HasPrefix(name, "kubernetes") {

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"flinklab/harness/analysis/rules"
 	"flinklab/harness/input/standin"
 	"flinklab/harness/model/given"
+	"flinklab/harness/model/setting"
 	"flinklab/harness/text/suggest"
 )
 
@@ -37,6 +39,9 @@ func (q inquiry) askNames() error {
 				q.Inputs[i] = q.Inputs[i].With(remarkOnFlag(flag, objection))
 			}
 		}
+		if q.Has&rules.Static != 0 && q.hasLooseWord(input) { // A run shows what the JVM makes of it.
+			q.Inputs[i] = q.Inputs[i].With(given.Remark{Effect: given.UnknownName, Reason: given.LooseWord.Of(), Advice: given.WriteNoBlank.Of(), Inferred: true})
+		}
 		if match := reporterKey.FindStringSubmatch(input.Key); match != nil {
 			known, err := q.classes.Providers(q.ctx, factories[match[1]], q.Setup.Job().Libs)
 			if err != nil {
@@ -47,6 +52,13 @@ func (q inquiry) askNames() error {
 		}
 	}
 	return nil
+}
+
+// hasLooseWord passes over FLINK_PROPERTIES, whose blanks the image's entrypoint deletes.
+func (q inquiry) hasLooseWord(input given.Input) bool {
+	platform := q.Setup.Mode.Spec().Platform
+	reachesClient := input.Layer.IsFile() && !strings.HasSuffix(input.Key, "manager")
+	return input.Layer != setting.Properties && standin.HasLooseWord(input.Key, input.Text, platform.Scheduled && !platform.HasPods && !reachesClient)
 }
 
 func remarkOnFlag(flag, objection string) given.Remark {

@@ -22,6 +22,9 @@ var (
 	jvmFlag     = regexp.MustCompile(`^-X(X:|m[nsx]|ss)[^$]*$`)
 	heldBack    = regexp.MustCompile(HeldBackOptions)
 	movedOutput = regexp.MustCompile(OutputOptions)
+
+	mayBeOption   = regexp.MustCompile(`^["']?[-@$\\]`)
+	takesNextWord = regexp.MustCompile(`^(--[^=]+|-cp|-classpath|-p)$`)
 )
 
 // In flink-conf.yaml the quotes around the whole value are part of it.
@@ -35,6 +38,24 @@ func JVMFlags(key, value string) []string {
 		return nil
 	}
 	return slices.DeleteFunc(optionsIn(value), func(option string) bool { return !jvmFlag.MatchString(option) || heldBack.MatchString(option) })
+}
+
+// HasLooseWord reports whether the JVM would take a word of these options for its main class.
+// Flink's scripts split them at every blank. Only a command that YARN launches keeps the quotes.
+func HasLooseWord(key, value string, keepsQuotes bool) bool {
+	if !strings.HasPrefix(key, "env.java.") || !jvmOptionKeys.MatchString(key) || strings.Contains(value, "$(") || strings.Contains(value, "`") {
+		return false
+	}
+	words := optionsIn(value)
+	if keepsQuotes {
+		words = jvmOption.FindAllString(value, -1)
+	}
+	for i, word := range words {
+		if !mayBeOption.MatchString(word) && (i == 0 || !takesNextWord.MatchString(words[i-1])) {
+			return true
+		}
+	}
+	return false
 }
 
 func jvmOptions(_, value string) (Standin, bool) {

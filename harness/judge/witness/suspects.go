@@ -19,7 +19,10 @@ func CauseOf(chain []string) Cause {
 	return Cause{Root: rootOf(chain), Messages: strings.Join(chain, "\n")}
 }
 
-var wordOfKey = regexp.MustCompile(`[a-z]{4,}`)
+var (
+	wordOfKey   = regexp.MustCompile(`[a-z]{4,}`)
+	wordOfValue = regexp.MustCompile(`[^\s"'=]+`)
+)
 
 // Quotes reports whether the innermost message has a value, as it was typed or as Flink spells it.
 // A short one may stand there by chance, so the message must also have a word of its key.
@@ -57,10 +60,11 @@ func (c Cause) Suspects(values []experiment.Value, trace *Trace, catalogue *sett
 			return read
 		}
 	}
-	// YAML cannot nest a key that also starts another.
 	return keysWhere(values, func(v experiment.Value) bool {
-		return strings.Contains(c.Messages, "ClassCastException") &&
-			slices.ContainsFunc(values, func(other experiment.Value) bool { return strings.HasPrefix(other.Key, v.Key+".") })
+		// A value may be split into words, of which the message names one. And YAML cannot nest a key that also starts another.
+		return slices.ContainsFunc(wordOfValue.FindAllString(v.Text, -1), func(word string) bool { return strings.HasSuffix(c.Root, ": "+word) }) ||
+			strings.Contains(c.Messages, "ClassCastException") &&
+				slices.ContainsFunc(values, func(other experiment.Value) bool { return strings.HasPrefix(other.Key, v.Key+".") })
 	})
 }
 

@@ -124,6 +124,7 @@ const (
 	ReporterUnknown     Code = "reporter-unknown"
 	FlagRefused         Code = "flag-refused"
 	FlagUnknown         Code = "flag-unknown"
+	LooseWord           Code = "loose-word"
 	ProgramArgument     Code = "program-argument"
 	BehindJar           Code = "behind-jar"
 	BehindOptions       Code = "behind-options"
@@ -140,6 +141,7 @@ const (
 const (
 	SupplyVariable  Code = "supply-variable"
 	AddPlugin       Code = "add-plugin"
+	WriteNoBlank    Code = "write-no-blank"
 	MayBeKnown      Code = "may-be-known"
 	WriteInstead    Code = "write-instead"
 	EnablePlugin    Code = "enable-plugin"
