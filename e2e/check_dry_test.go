@@ -94,6 +94,13 @@ func TestCheckKnowsFlagsAndReporters(t *testing.T) {
 	})
 }
 
+func TestCheckDoesNotVouchForYARNsRules(t *testing.T) {
+	checkEach(t, map[string]checkCase{"16 GB against YARN's own maximum": {
+		files: map[string]string{"hadoop/yarn-site.xml": "<configuration/>"}, says: "rules allow the containers",
+		args: "--conf . --hadoop-conf hadoop -- run-application -t yarn-application -Dtaskmanager.memory.process.size=16g job.jar",
+	}})
+}
+
 func TestCheckClearsOnlyWhatItHasSeen(t *testing.T) {
 	compose := func(image, lines string) map[string]string {
 		return map[string]string{"compose.yaml": services(image, `environment: {FLINK_PROPERTIES: "`+lines+`"}`, "  jm: {<<: *flink, command: jobmanager}\n  tm: {<<: *flink, command: taskmanager}\n")}

@@ -65,6 +65,7 @@ func (q inquiry) askAll() error {
 
 var leftOutBy = map[given.Code]string{
 	given.ConnectorMissing: "the connectors that are not at hand", given.CallNotKnown: "some calls of the gateway", given.LaterSession: "some calls of the gateway",
+	given.OwnAllocation: "whether YARN's rules allow the containers",
 }
 
 func (q inquiry) leaveOut(what string) {
