@@ -318,7 +318,7 @@ func TestTheEngineGoesAway(t *testing.T) {
 		command := startTwoJobs(t, dir, sandbox.Docker)
 		cut()
 		runs := finish(t, command).exits(t, 3).report(t).Runs
-		assert.Equal(t, []verdict.Outcome{verdict.Pass, verdict.Error}, []verdict.Outcome{runs[0].Outcome, runs[1].Outcome})
+		assert.Equal(t, []verdict.Outcome{verdict.Pass, verdict.Error}, []verdict.Outcome{runs[0].Outcome, runs[1].Outcome}, runs[0].Reason)
 		assert.Regexp(t, "(?i)engine|docker", runs[1].Reason)
 	})
 	assert.Eventually(t, func() bool { return len(left()) == 0 }, time.Minute, tick)

@@ -34,7 +34,13 @@ func Proxy(t *testing.T) (host string, cut func()) {
 			hangUp := func() { _, _ = near.Close(), far.Close() }
 			context.AfterFunc(alive, hangUp)
 			go func() { _, _ = io.Copy(near, far); hangUp() }()
-			go func() { _, _ = io.Copy(far, near); hangUp() }()
+			go func() {
+				_, _ = io.Copy(far, near)
+				// The end of a command's input is not the end of its output.
+				if half, canHalfClose := far.(client.CloseWriter); !canHalfClose || half.CloseWrite() != nil {
+					hangUp()
+				}
+			}()
 		}
 	}()
 	return "unix://" + socket, func() { _ = listener.Close(); cancel() }
