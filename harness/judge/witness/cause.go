@@ -164,14 +164,16 @@ var (
 	frameLine     = regexp.MustCompile(`^\s+(at |\.\.\. \d+ |Suppressed: )`)
 	logLine       = regexp.MustCompile(`^\d{4}-\d\d-\d\d \S+ (\w+) `)
 	noise         = regexp.MustCompile(`^(WARNING: |SLF4J|INFO |log4j:|Starting \w+ as a console|Current Parallelism in Code|OpenJDK .* warning|-+$)`)
+	givesUp       = regexp.MustCompile(` ERROR .* - (Could not start cluster entrypoint|Terminating TaskManagerRunner with exit code)`)
 	colour        = regexp.MustCompile("\x1b\\[[0-9;]*m")
 )
 
 // lastChain gives the messages of the last stack trace, outermost first.
 // A trace that was only logged as a warning counts for less than one that ended the process.
+// So does one that comes after a daemon has given up, since its other threads then fail as their classes are unloaded.
 func lastChain(text string) []string {
 	var last, current []string
-	lastFatal, fatal, open := false, true, false
+	lastFatal, fatal, open, hasGivenUp := false, true, false, false
 	keep := func() {
 		if len(current) > 0 && (fatal || !lastFatal) {
 			last, lastFatal = current, fatal
@@ -187,7 +189,8 @@ func lastChain(text string) []string {
 			current, open = append(current, match[2]), true
 		} else if level := logLine.FindStringSubmatch(line); level != nil {
 			keep()
-			fatal, open = level[1] == "ERROR" || level[1] == "FATAL", false
+			fatal, open = (level[1] == "ERROR" || level[1] == "FATAL") && !hasGivenUp, false
+			hasGivenUp = hasGivenUp || givesUp.MatchString(line)
 		} else if frameLine.MatchString(line) {
 			open = false
 		} else if open && strings.TrimSpace(line) != "" {

@@ -35,9 +35,15 @@ Caused by: java.lang.NumberFormatException: For input string: "five"
 )
 
 func TestCause(t *testing.T) {
+	const gaveUp = `2026-01-01 10:00:00,000 ERROR a.B [] - Could not start cluster entrypoint A.
+java.net.BindException: the port is taken
+2026-01-01 10:00:00,001 ERROR a.B [] - WARNING: Thread 'flink-shutdown-hook-1' produced an uncaught exception.
+java.lang.NoClassDefFoundError: scala/Option
+`
 	for log, want := range map[string]string{
 		fatal:           "BindException: the port is taken",
 		fatal + warning: "BindException: the port is taken",
+		gaveUp:          "BindException: the port is taken",
 		badNumber:       "IllegalArgumentException: Could not parse value 'five' for key 'parallelism.default'.\nNumberFormatException: For input string: \"five\"",
 		"SLF4J: noise\nJAR file does not exist: gb\n": "JAR file does not exist: gb",
 	} {
