@@ -69,8 +69,24 @@ func TestCheckLoadsValuesAndBuildsAGraph(t *testing.T) {
 		},
 		"no slots":                    {files: map[string]string{"config.yaml": strings.Replace(smallCluster, "Slots: 4", "Slots: 0", 1)}, want: []string{"refused taskmanager.numberOfTaskSlots config.yaml:3"}},
 		"no slots, too late to count": {args: run + "-Dtaskmanager.numberOfTaskSlots=0 job.jar"},
-		"ZooKeeper with no storage":   {conf: zooKeeper, want: []string{"refused high-availability.type config.yaml:5"}, says: "high-availability.storageDir"},
-		"a client of such a session":  {args: run + "-Dhigh-availability.type=zookeeper -Dhigh-availability.zookeeper.quorum=a.invalid job.jar"},
+		"a daemon's settings": {
+			conf: "taskmanager.memory.segment-size: 33kb\nrest.bind-port: 8090-80x\nclassloader.resolve-order: parent\ncluster.io-pool.size: 0\n",
+			want: []string{
+				"refused taskmanager.memory.segment-size config.yaml:5", "refused rest.bind-port config.yaml:6",
+				"refused classloader.resolve-order config.yaml:7", "refused cluster.io-pool.size config.yaml:8",
+			},
+		},
+		"a size that the message has by chance": {
+			files: map[string]string{"config.yaml": strings.Replace(smallCluster, "Slots: 4", "Slots: 2", 1) + "taskmanager.memory.segment-size: 33kb\n"},
+			want:  []string{"refused taskmanager.memory.segment-size config.yaml:5"},
+		},
+		"a strategy's numbers": {
+			conf: "restart-strategy.type: exponential-delay\nrestart-strategy.exponential-delay.backoff-multiplier: 0.5\n",
+			want: []string{"refused restart-strategy.type config.yaml:5", "refused restart-strategy.exponential-delay.backoff-multiplier config.yaml:6"},
+		},
+		"a key store that is not at hand": {conf: "security.ssl.rest.enabled: true\nsecurity.ssl.rest.keystore: /a/b\nrest.bind-port: 8081-8090,9000\n"},
+		"ZooKeeper with no storage":       {conf: zooKeeper, want: []string{"refused high-availability.type config.yaml:5"}, says: "high-availability.storageDir"},
+		"a client of such a session":      {args: run + "-Dhigh-availability.type=zookeeper -Dhigh-availability.zookeeper.quorum=a.invalid job.jar"},
 	})
 }
 
@@ -80,7 +96,10 @@ func TestCheckKnowsFlagsAndReporters(t *testing.T) {
 		return []string{"unknown-name " + strings.TrimSuffix(strings.Fields(line)[0], ":") + " config.yaml:5"}
 	}
 	checkEach(t, map[string]checkCase{
-		"sound flags":            {conf: flags + "-XX:+UseG1GC -XX:G1NewSizePercent=10 -XX:MaxGCPauseMillis=$PAUSE\n", never: "unknown-name"},
+		"sound flags":            {conf: flags + "-XX:+UseG1GC -XX:G1NewSizePercent=10 -XX:MaxGCPauseMillis=$PAUSE\nenv.java.opts.all: -XX:+UnlockExperimentalVMOptions\n", never: "unknown-name"},
+		"a locked flag":          {conf: flags + "-XX:G1NewSizePercent=10\n", want: problem(flags), says: "is experimental"},
+		"two collectors":         {conf: flags + "-XX:+UseG1GC\nenv.java.opts.all: -XX:+UseParallelGC\n", want: problem(flags), says: "Multiple garbage collectors"},
+		"a heap of its own":      {conf: flags + "-Xmx100m\n", says: "less than the heap"},
 		"a slip in a flag":       {conf: flags + "-XX:+UseG1Gc\n", want: problem(flags), says: "write UseG1GC in place of UseG1Gc"},
 		"a size that is none":    {conf: flags + "-Xmn2gb\n", want: problem(flags), says: "-Xmn2gb"},
 		"a flag of Java 8":       {conf: flags + "-XX:+PrintGCDateStamps\n", says: "unknown-name"},

@@ -36,7 +36,7 @@ var caveatWords = map[given.Code]string{
 	given.ImageOnBothSides:    "An image runs only if both releases have one, as with --to image:NAME.",
 	given.OperatorNotAtHand:   "The resource's fields and the operator's own options were not checked, since the cache has no operator; --kubernetes-operator names one.",
 	given.OperatorNotLoaded:   "The operator's own options were not checked, since the classes of the operator %s do not load on this Java.",
-	given.OnlyExplain:         "Only `flinklab explain` can tell which value wins, and what your code sets.",
+	given.OnlyExplain:         "Only `flinklab explain` can tell whether it all starts, which value wins, and what your code sets.",
 	given.UnreadInputs:        "Only explain reads %s, so a difference from your other inputs is only a note.",
 	given.DefaultFlink:        "No installation of yours was found, so Flink %s is used; --flink names another.",
 	given.StockConf:           "No configuration file of yours was found, so the release's own is used; --conf names yours.",

@@ -6,12 +6,17 @@ import (
 )
 
 var sizingFlags = Rule{
-	Name: "sizing-flags", Needs: Run,
+	Name: "sizing-flags", Needs: Release,
 	Notes:  Docs{Adjusted: "A JVM option competes with a size that Flink works out."},
 	Remedy: "Size the process with Flink's memory options.",
 	onValue: func(v value) *Finding {
 		flags := sizingFlag.FindAllString(v.input.Text, -1)
-		if v.standing != won || len(flags) == 0 || !daemonJVMKeys.MatchString(v.input.Key) {
+		switch {
+		case len(flags) == 0 || !daemonJVMKeys.MatchString(v.input.Key):
+			return nil
+		case v.Has&Static != 0 && strings.Contains(v.input.Text, "-Xmx") && !strings.Contains(v.input.Text, "-Xms"):
+			return note(v.input, Adjusted, "-Xmx comes after Flink's own -Xms, so the JVM does not start if it is less than the heap that Flink works out").inferredIf(true).unconfirmed()
+		case v.standing != won:
 			return nil
 		}
 		message := strings.Join(flags, " and ") + " comes after Flink's own flag, so the JVM does not have the memory that Flink counts on, and that is shown here"

@@ -164,10 +164,16 @@ func family(key string) string { return key[:strings.LastIndex(key, ".")+1] }
 // culprits are the inputs that the message speaks of, if it is gone without them. Else they are those without any one of which Flink gets through.
 func (q inquiry) culprits(cause witness.Cause, inputs []int, try attempt) (culprits []int, err error) {
 	named := slices.DeleteFunc(slices.Clone(inputs), func(i int) bool { return !cause.Quotes(q.Inputs[i].Candidate(), q.kit.Catalogue) })
-	if len(named) > 0 {
-		if other, err := try(without(inputs, named...)); err != nil || other.Root != cause.Root {
-			return named, err
-		}
+	changesIt := func(unwanted ...int) bool {
+		other, tryErr := try(without(inputs, unwanted...))
+		err = cmp.Or(err, tryErr)
+		return other.Root != cause.Root
+	}
+	// A value such as 2 may stand in the message by chance.
+	if each := only(named, func(i int) bool { return changesIt(i) }); len(each) > 0 {
+		return each, err
+	} else if len(named) > 1 && changesIt(named...) || err != nil {
+		return named, err
 	}
 	for _, i := range inputs {
 		other, err := try(without(inputs, i))

@@ -7,6 +7,7 @@ import (
 
 	"flinklab/harness/analysis/rules"
 	"flinklab/harness/input/standin"
+	"flinklab/harness/judge/witness"
 	"flinklab/harness/model/given"
 	"flinklab/harness/model/setting"
 	"flinklab/harness/text/suggest"
@@ -21,8 +22,12 @@ var (
 	}
 	flagName = regexp.MustCompile(`^-XX:[+-]?(\w+)`)
 	// passedOver matches the objections that the flag IgnoreUnrecognizedVMOptions, which Flink adds, keeps a JVM from making.
-	passedOver  = regexp.MustCompile(`Unrecognized VM option|only in debug version`)
-	nearestFlag = regexp.MustCompile(`Did you mean '(?:\(\+/-\))?(\w+)`)
+	passedOver = regexp.MustCompile(`Unrecognized VM option|only in debug version`)
+	// portableFlag names no file and no size, which could fail only on this machine.
+	portableFlag = regexp.MustCompile(`^-XX:([+-]\w+|\w+=\d{1,6})$`)
+	forEveryJVM  = regexp.MustCompile(`^env\.java\.(default-)?opts(\.all)?$`)
+	preamble     = regexp.MustCompile(`.*(warning|Error occurred during).*|Error: `)
+	nearestFlag  = regexp.MustCompile(`Did you mean '(?:\(\+/-\))?(\w+)`)
 )
 
 // askNames finds the JVM flags and the reporters that nothing knows. Flink takes any text for those, and starts all the same.
@@ -39,6 +44,11 @@ func (q inquiry) askNames() error {
 				q.Inputs[i] = q.Inputs[i].With(remarkOnFlag(flag, objection))
 			}
 		}
+		if objection, err := q.objectionTogether(q.Inputs[i]); err != nil {
+			return err
+		} else if objection != "" {
+			q.Inputs[i] = q.Inputs[i].With(given.Remark{Effect: given.UnknownName, Reason: given.FlagRefused.Of(objection)})
+		}
 		if q.Has&rules.Static != 0 && q.hasLooseWord(input) { // A run shows what the JVM makes of it.
 			q.Inputs[i] = q.Inputs[i].With(given.Remark{Effect: given.UnknownName, Reason: given.LooseWord.Of(), Advice: given.WriteNoBlank.Of(), Inferred: true})
 		}
@@ -52,6 +62,32 @@ func (q inquiry) askNames() error {
 		}
 	}
 	return nil
+}
+
+// objectionTogether starts a JVM with an input's flags, after those that every JVM gets. Two collectors, say, are each sound alone.
+func (q inquiry) objectionTogether(input given.Input) (string, error) {
+	flagsOf := func(input given.Input) []string {
+		return only(standin.JVMFlags(input.Key, input.Text), portableFlag.MatchString)
+	}
+	isRefused := slices.ContainsFunc(input.Remarks, func(r given.Remark) bool { return r.Reason.Code == given.FlagRefused })
+	if isRefused || len(flagsOf(input)) == 0 {
+		return "", nil
+	}
+	var common []string
+	for _, other := range q.Inputs {
+		if forEveryJVM.MatchString(other.Key) && other.Key != input.Key && other.HasKnownText() && (other.Layer == input.Layer || other.Layer == setting.File) {
+			common = append(common, flagsOf(other)...)
+		}
+	}
+	output, err := q.classes.StartJVM(append(common, flagsOf(input)...))
+	if err != nil || output == "" || (witness.Cause{Messages: output}).OfMachine() {
+		return "", err
+	}
+	if before, err := q.classes.StartJVM(common); err != nil || before != "" {
+		return "", err
+	}
+	reason, _, _ := strings.Cut(strings.TrimSpace(preamble.ReplaceAllString(output, "")), "\n")
+	return reason, nil
 }
 
 // hasLooseWord passes over FLINK_PROPERTIES, whose blanks the image's entrypoint deletes.

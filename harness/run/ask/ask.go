@@ -31,7 +31,7 @@ type question struct {
 	Request    string            `json:"request,omitempty"`
 	Tables     []sqlfile.Use     `json:"tables,omitempty"`
 	Jars       []string          `json:"jars,omitempty"`
-	Flag       string            `json:"flag,omitempty"`
+	Flags      []string          `json:"flags,omitempty"`
 	Service    string            `json:"service,omitempty"`
 	// FileSystems names a folder with further jars.
 	FileSystems string `json:"fileSystems,omitempty"`

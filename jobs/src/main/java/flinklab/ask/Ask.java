@@ -34,7 +34,7 @@ public final class Ask {
         public String operator;
         public String request;
         public String fileSystems;
-        public String flag;
+        public List<String> flags;
         public String service;
         public List<Tables.Use> tables;
         public List<String> jars;
@@ -89,8 +89,8 @@ public final class Ask {
         if (question.fileSystems != null) {
             return FileSystems.find(question.fileSystems);
         }
-        if (question.flag != null) {
-            return Names.objection(question.flag);
+        if (question.flags != null) {
+            return Names.objection(question.flags);
         }
         if (question.service != null) {
             return Names.providers(question.service, question.jars);

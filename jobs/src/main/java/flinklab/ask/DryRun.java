@@ -1,16 +1,26 @@
 package flinklab.ask;
 
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.net.InetAddress;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.configuration.BlobServerOptions;
+import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.HighAvailabilityOptions;
 import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.JobException;
 import org.apache.flink.runtime.executiongraph.ExecutionJobVertex;
@@ -22,9 +32,10 @@ import org.apache.flink.runtime.jobgraph.JobVertex;
 import org.apache.flink.runtime.jobmanager.HighAvailabilityMode;
 import org.apache.flink.runtime.scheduler.SchedulerBase;
 import org.apache.flink.runtime.scheduler.VertexParallelismStore;
-import org.apache.flink.runtime.util.ConfigurationParserUtils;
 import org.apache.flink.runtime.util.ZooKeeperUtils;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.FlinkUserCodeClassLoaders.ResolveOrder;
+import org.apache.flink.util.NetUtils;
 
 /** Takes a configuration as far as Flink can with no cluster. Nothing is submitted. */
 final class DryRun {
@@ -35,6 +46,17 @@ final class DryRun {
         {"executiongraph.failover.RestartBackoffTimeStrategyFactoryLoader", "getRestartStrategyFactoryFromConfig"},
         {"executiongraph.failover.FailoverStrategyFactoryLoader", "loadFailoverStrategyFactory"},
         {"executiongraph.failover.flip1.FailoverStrategyFactoryLoader", "loadFailoverStrategyFactory"},
+    };
+
+    /** The methods with which a daemon checks its settings as it starts. They open nothing. */
+    private static final String[][] OF_DAEMONS = {
+        {"util.ConfigurationParserUtils", "getSlot"},
+        {"taskmanager.NettyShuffleEnvironmentConfiguration", "fromConfiguration"},
+        {"taskexecutor.QueryableStateConfiguration", "fromConfiguration"},
+        {"rest.RestServerEndpointConfiguration", "fromConfiguration"},
+        {"rest.handler.RestHandlerConfiguration", "fromConfiguration"},
+        {"jobmaster.JobMasterConfiguration", "fromConfiguration"},
+        {"entrypoint.ClusterEntrypointUtils", "getPoolSize"},
     };
 
     private DryRun() {}
@@ -71,9 +93,11 @@ final class DryRun {
         Configuration configuration = Configuration.fromMap(question.values);
         try {
             load(configuration);
-            if (!question.clientKeys.contains(TaskManagerOptions.NUM_TASK_SLOTS.key())) {
-                ConfigurationParserUtils.getSlot(configuration);
-            }
+            Map<String, String> ofDaemons = new HashMap<>(question.values);
+            ofDaemons.keySet().removeAll(question.clientKeys);
+            ofDaemons.keySet().removeIf(key -> key.startsWith("security.ssl.")); // The key stores are not at hand.
+            ofDaemons.put(RestOptions.ADDRESS.key(), "localhost"); // A script or the platform may give it.
+            startDaemons(Configuration.fromMap(ofDaemons));
             if (question.clientKeys.stream().noneMatch(key -> key.startsWith("high-availability"))
                     && HighAvailabilityMode.fromConfig(configuration) == HighAvailabilityMode.ZOOKEEPER) {
                 ZooKeeperUtils.getZooKeeperEnsemble(configuration);
@@ -90,17 +114,38 @@ final class DryRun {
 
     private static void load(Configuration configuration) throws ReflectiveOperationException {
         ClassLoader loader = DryRun.class.getClassLoader();
-        for (String[] names : LOADERS) {
-            for (Method method : methodsOf("org.apache.flink.runtime." + names[0])) {
-                if (method.getName().equals(names[1])) {
-                    method.setAccessible(true);
-                    method.invoke(null, fitting(method.getParameterTypes(), configuration, loader));
-                }
+        for (Object made : call(LOADERS, configuration, loader)) {
+            Object factory = made instanceof Optional ? ((Optional<?>) made).orElse(null) : null;
+            if (factory != null && factory.getClass().getName().endsWith("StrategyFactory")) { // Its interface has moved between packages.
+                Method create = factory.getClass().getMethod("create");
+                create.setAccessible(true);
+                create.invoke(factory);
             }
         }
+        ResolveOrder.fromString(configuration.get(CoreOptions.CLASSLOADER_RESOLVE_ORDER));
         if (HighAvailabilityMode.fromConfig(configuration) == HighAvailabilityMode.FACTORY_CLASS) {
             loader.loadClass(configuration.get(HighAvailabilityOptions.HA_MODE));
         }
+    }
+
+    private static void startDaemons(Configuration configuration) throws ReflectiveOperationException {
+        call(OF_DAEMONS, configuration, MemorySize.ofMebiBytes(1024), InetAddress.getLoopbackAddress(), false);
+        for (ConfigOption<String> ports : Arrays.asList(RestOptions.BIND_PORT, BlobServerOptions.PORT, TaskManagerOptions.RPC_PORT)) {
+            NetUtils.getPortRangeFromString(configuration.get(ports));
+        }
+    }
+
+    private static List<Object> call(String[][] methods, Object... args) throws ReflectiveOperationException {
+        List<Object> results = new ArrayList<>();
+        for (String[] names : methods) {
+            for (Method method : methodsOf("org.apache.flink.runtime." + names[0])) {
+                if (method.getName().equals(names[1])) {
+                    method.setAccessible(true);
+                    results.add(method.invoke(null, fitting(method.getParameterTypes(), args)));
+                }
+            }
+        }
+        return results;
     }
 
     private static Method[] methodsOf(String name) {
@@ -116,7 +161,7 @@ final class DryRun {
         Object[] args = new Object[types.length];
         for (int i = 0; i < types.length; i++) {
             for (Object object : objects) {
-                args[i] = types[i].isInstance(object) ? object : args[i];
+                args[i] = MethodType.methodType(types[i]).wrap().returnType().isInstance(object) ? object : args[i];
             }
         }
         return args;

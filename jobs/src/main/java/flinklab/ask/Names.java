@@ -10,24 +10,28 @@ import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Asks about the names within a value that Flink takes as plain text. */
 final class Names {
-    /** No JVM knows this flag, so one that gets as far has taken those before it, and ends without starting. */
-    private static final String LAST_FLAG = "FlinklabEndsHere";
+    private static final Map<List<String>, String> OBJECTIONS = new HashMap<>();
 
     private Names() {}
 
-    /** Gives what a JVM of this Java says against a flag, or nothing. */
-    static String objection(String flag) throws IOException {
-        String java = System.getProperty("java.home") + "/bin/java";
-        Process jvm = new ProcessBuilder(java, "-XX:+UnlockExperimentalVMOptions", "-XX:+UnlockDiagnosticVMOptions", flag, "-XX:+" + LAST_FLAG, "-version")
-                .redirectErrorStream(true)
-                .start();
-        String output = String.join("\n", linesOf(jvm.getInputStream()));
-        return output.contains(LAST_FLAG) || !output.contains("Could not create the Java Virtual Machine") ? "" : output;
+    /** Gives what a JVM of this Java says against some flags, or nothing. Many jobs share theirs, so the answer is kept. */
+    static String objection(List<String> flags) throws IOException, InterruptedException {
+        if (!OBJECTIONS.containsKey(flags)) {
+            List<String> command = new ArrayList<>(flags);
+            command.add(0, System.getProperty("java.home") + "/bin/java");
+            command.add("-version");
+            Process jvm = new ProcessBuilder(command).redirectErrorStream(true).start();
+            String output = String.join("\n", linesOf(jvm.getInputStream()));
+            OBJECTIONS.put(flags, jvm.waitFor() == 0 ? "" : output);
+        }
+        return OBJECTIONS.get(flags);
     }
 
     /** Lists the classes that provide a service, in some folders of jars or in a plugin. */
