@@ -250,3 +250,8 @@ func TestATypeSaysWhatItsFieldsHold(t *testing.T) {
 	assert.Equal(t, "{{ parallelism.default *  false} [*] it says * }", starred(fmt.Sprint(*shown["a"])))
 	assert.Equal(t, "{{ parallelism.default 4711  false} [swordfish] it says swordfish hush}", fmt.Sprint(*given["a"]))
 }
+
+func TestAJVMsCommandOnAnErrorIsHidden(t *testing.T) {
+	shown := forUser(catalogue()).value("env.java.opts.all", `-XX:OnError="curl -u admin:Sommerregen host" -XX:OnOutOfMemoryError="kill -9 %p"`)
+	assert.Equal(t, `-XX:OnError="*" -XX:OnOutOfMemoryError="kill -9 %p"`, starred(shown))
+}

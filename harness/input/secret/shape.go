@@ -11,6 +11,8 @@ var (
 	// A whole property may stand in quotes, to keep a space in its value.
 	quotedProperty = regexp.MustCompile(`"-D([^\s=]+)=((?:[^"\s]+ +)+[^"\s-][^"\s]*)"|'-D([^\s=]+)=((?:[^'\s]+ +)+[^'\s-][^'\s]*)'`)
 	agentOptions   = regexp.MustCompile(`-(?:javaagent|agentlib|agentpath):[^\s=]+=(\S*[^\s"'\\])`)
+	// errorCommand is what a JVM runs as it fails. The usual one, kill, holds no free text.
+	errorCommand = regexp.MustCompile(`-XX:On\w*Error=(?:\\?["']kill [-\w ]*%p|\\"(.*?)\\"|"([^"]*)"|'([^']*)')`)
 	// jvmOptions is a list of flags with no quotes, and plainFlag one that holds no free text.
 	jvmOptions = regexp.MustCompile(`^(?:(?:-X|-D|--add-|-\w*agent|-verbose|-server)[^\s"']*\s*)+$`)
 	plainFlag  = regexp.MustCompile(`^(?:-X(?:m[sxn]|ss)\d+[kmgKMG]?|-XX:[+-][A-Z]\w+|-XX:[A-Z]\w+=[\d.]+[kmgKMG]?|--add-\w+=[\w./]+=ALL-UNNAMED|-server|-D[^=]+=.*)$`)
@@ -19,10 +21,19 @@ var (
 	variable  = regexp.MustCompile(`\$\w+|\$\{\w+\}|<LOG_DIR>`)
 )
 
-// hideProperties hides the value of each -Dname=value, and the options of an agent.
+// hideProperties hides the value of each -Dname=value, the options of an agent, and a JVM's command on an error.
 func (r *Redactor) hideProperties(text string) string {
 	if r.byPermission && strings.Contains(text, "agent") {
 		text = replace(agentOptions, text, func(groups []string) (int, string) { return 1, r.hide("", groups[1]) })
+	}
+	if r.byPermission && strings.Contains(text, "-XX:On") {
+		text = replace(errorCommand, text, func(groups []string) (int, string) {
+			if strings.Join(groups[1:], "") == "" {
+				return 0, groups[0]
+			}
+			at := firstGroup(groups, 1)
+			return at, r.hide("", groups[at])
+		})
 	}
 	if !strings.Contains(text, "-D") {
 		return text
