@@ -96,20 +96,25 @@ func TestCheckKnowsFlagsAndReporters(t *testing.T) {
 		return []string{"unknown-name " + strings.TrimSuffix(strings.Fields(line)[0], ":") + " config.yaml:5"}
 	}
 	checkEach(t, map[string]checkCase{
-		"sound flags":            {conf: flags + "-XX:+UseG1GC -XX:G1NewSizePercent=10 -XX:MaxGCPauseMillis=$PAUSE\nenv.java.opts.all: -XX:+UnlockExperimentalVMOptions\n", never: "unknown-name"},
-		"a locked flag":          {conf: flags + "-XX:G1NewSizePercent=10\n", want: problem(flags), says: "is experimental"},
-		"two collectors":         {conf: flags + "-XX:+UseG1GC\nenv.java.opts.all: -XX:+UseParallelGC\n", want: problem(flags), says: "Multiple garbage collectors"},
-		"a heap of its own":      {conf: flags + "-Xmx100m\n", says: "less than the heap"},
-		"a slip in a flag":       {conf: flags + "-XX:+UseG1Gc\n", want: problem(flags), says: "write UseG1GC in place of UseG1Gc"},
-		"a size that is none":    {conf: flags + "-Xmn2gb\n", want: problem(flags), says: "-Xmn2gb"},
-		"a flag of Java 8":       {conf: flags + "-XX:+PrintGCDateStamps\n", says: "unknown-name"},
-		"a blank in quotes":      {conf: flags + `-Dpw="made0up1 made0up2"` + "\n", says: "for its main class"},
-		"the same on YARN":       {conf: flags + `-Da="b c"` + "\n", args: "--conf . --mode yarn-application", never: "unknown-name"},
-		"a lost dash on YARN":    {conf: flags + "XX:+UseG1GC\n", args: "--conf . --mode yarn-application", says: "for its main class"},
-		"an option of two words": {conf: flags + "--add-opens java.base/java.util=ALL-UNNAMED $MORE\n", never: "unknown-name"},
-		"a reporter":             {conf: reporter + "org.apache.flink.metrics.slf4j.Slf4jReporterFactory\n", never: "unknown-name"},
-		"a slip in a reporter":   {conf: reporter + "org.apache.flink.metrics.slf4j.Slf4JReporterFactory\n", want: problem(reporter), says: "slf4j.Slf4jReporterFactory in place of"},
-		"a reporter of your own": {conf: reporter + "com.acme.ReporterFactory\n", says: "unknown-name"},
+		"sound flags":              {conf: flags + "-XX:+UseG1GC -XX:G1NewSizePercent=10 -XX:MaxGCPauseMillis=$PAUSE\nenv.java.opts.all: -XX:+UnlockExperimentalVMOptions\n", never: "unknown-name"},
+		"a locked flag":            {conf: flags + "-XX:G1NewSizePercent=10\n", want: problem(flags), says: "is experimental"},
+		"two collectors":           {conf: flags + "-XX:+UseG1GC -XX:+UseParallelGC\n", want: problem(flags), says: "Multiple garbage collectors"},
+		"one for every JVM":        {conf: flags + "-XX:+UseG1GC\nenv.java.opts.all: -XX:+UseParallelGC\n", says: "the flags of config.yaml:6"},
+		"a default that is undone": {conf: "env.java.default-opts.all: -XX:+UseG1GC\nenv.java.opts.all: -XX:-UseG1GC -XX:+UseParallelGC\n", never: "unknown-name"},
+		"more threads than cores":  {conf: flags + "-XX:+UseG1GC -XX:ConcGCThreads=16\n", never: "unknown-name"},
+		"a template":               {conf: flags + "{{ options }}\n", never: "unknown-name"},
+		"a command on an error":    {conf: flags + `-XX:+UseG1Gc -XX:OnError="curl -u a:made0up1 b"` + "\n", args: "--conf . -v", want: problem(flags)},
+		"a heap of its own":        {conf: flags + "-Xmx100m\n", says: "less than the heap"},
+		"a slip in a flag":         {conf: flags + "-XX:+UseG1Gc\n", want: problem(flags), says: "write UseG1GC in place of UseG1Gc"},
+		"a size that is none":      {conf: flags + "-Xmn2gb\n", want: problem(flags), says: "-Xmn2gb"},
+		"a flag of Java 8":         {conf: flags + "-XX:+PrintGCDateStamps\n", says: "unknown-name"},
+		"a blank in quotes":        {conf: flags + `-Dpw="made0up1 made0up2"` + "\n", says: "for its main class"},
+		"the same on YARN":         {conf: flags + `-Da="b c"` + "\n", args: "--conf . --mode yarn-application", never: "unknown-name"},
+		"a lost dash on YARN":      {conf: flags + "XX:+UseG1GC\n", args: "--conf . --mode yarn-application", says: "for its main class"},
+		"an option of two words":   {conf: flags + "--add-opens java.base/java.util=ALL-UNNAMED $MORE\n", never: "unknown-name"},
+		"a reporter":               {conf: reporter + "org.apache.flink.metrics.slf4j.Slf4jReporterFactory\n", never: "unknown-name"},
+		"a slip in a reporter":     {conf: reporter + "org.apache.flink.metrics.slf4j.Slf4JReporterFactory\n", want: problem(reporter), says: "slf4j.Slf4jReporterFactory in place of"},
+		"a reporter of your own":   {conf: reporter + "com.acme.ReporterFactory\n", says: "unknown-name"},
 	})
 }
 
@@ -130,6 +135,7 @@ func TestCheckClearsOnlyWhatItHasSeen(t *testing.T) {
 		says  string
 	}{
 		"sound":                             {compose(official, address), "Passed  0 problems"},
+		"what the entrypoint rewrites":      {compose(official, address+`rest.bind-port: 8081 - 8090\nblob.server.port: $${PORT}`), "Passed"},
 		"an unknown image":                  {compose(own, address), "Passed in part .*not checked: whether the"},
 		"an old key for the heap":           {map[string]string{"config.yaml": "jobmanager.heap.size: 1g\ntaskmanager.memory.process.size: 2g\n"}, "Passed in part .*not checked: whether the memory"},
 		"a bind host":                       {compose(official, address+"jobmanager.bind-host: localhost"), `(?s)\[unreachable\] jobmanager.bind-host.*Failed  1 problem`},

@@ -139,6 +139,7 @@ var reasonWords = map[given.Code]string{
 	given.SupplyVariable:       "supply it with --var %s",
 	given.AddPlugin:            "copy %s from opt into a folder of its own under plugins",
 	given.WriteNoBlank:         "start each option with a dash, and write it with no blank; Flink's scripts split inside quotes too",
+	given.FlagsClash:           "it also gets the flags of %s, so change one of the two",
 	given.MayBeKnown:           "it is no mistake if your cluster's Java or plugins have it",
 	given.WriteInstead:         "write %s in place of %s",
 	given.EnablePlugin:         "name the jar of %s, with Flink's version, in ENABLE_BUILT_IN_PLUGINS of each container",

@@ -14,8 +14,11 @@ var sizingFlags = Rule{
 		switch {
 		case len(flags) == 0 || !daemonJVMKeys.MatchString(v.input.Key):
 			return nil
+		case v.Has&Static != 0 && v.Setup.Mode.Spec().Session && v.input.Layer.ComesWithJob():
+			return nil
 		case v.Has&Static != 0 && strings.Contains(v.input.Text, "-Xmx") && !strings.Contains(v.input.Text, "-Xms"):
-			return note(v.input, Adjusted, "-Xmx comes after Flink's own -Xms, so the JVM does not start if it is less than the heap that Flink works out").inferredIf(true).unconfirmed()
+			return note(v.input, Adjusted, "-Xmx comes after Flink's own flags. If it is less than the heap that Flink works out, the JVM does not start; "+
+				"if it is more, the process may outgrow its size").inferredIf(true).unconfirmed()
 		case v.standing != won:
 			return nil
 		}

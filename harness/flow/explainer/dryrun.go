@@ -91,7 +91,9 @@ func (q inquiry) askAbout(all rivals, withGraph bool) error {
 	var clientKeys []string
 	for _, i := range all.likeliest() {
 		input := q.Inputs[i]
-		if input.Layer.IsJobCode() || q.Setup.Mode.Spec().Session && input.Layer.ComesWithJob() || slices.Equal(input.To, []experiment.Role{experiment.Client}) {
+		// The image's entrypoint deletes blanks, and fills in variables.
+		isRewritten := input.Layer == setting.Properties && strings.ContainsAny(input.Text, " $")
+		if isRewritten || input.Layer.IsJobCode() || q.Setup.Mode.Spec().Session && input.Layer.ComesWithJob() || slices.Equal(input.To, []experiment.Role{experiment.Client}) {
 			clientKeys = append(clientKeys, input.Key)
 		}
 	}

@@ -25,7 +25,7 @@ var (
 	passedOver = regexp.MustCompile(`Unrecognized VM option|only in debug version`)
 	// portableFlag names no file and no size, which could fail only on this machine.
 	portableFlag = regexp.MustCompile(`^-XX:([+-]\w+|\w+=\d{1,6})$`)
-	forEveryJVM  = regexp.MustCompile(`^env\.java\.(default-)?opts(\.all)?$`)
+	forOneDaemon = regexp.MustCompile(`^env\.java\.opts\.(job|task)manager$`)
 	preamble     = regexp.MustCompile(`.*(warning|Error occurred during).*|Error: `)
 	nearestFlag  = regexp.MustCompile(`Did you mean '(?:\(\+/-\))?(\w+)`)
 )
@@ -36,6 +36,10 @@ func (q inquiry) askNames() error {
 		if !input.HasKnownText() {
 			continue
 		}
+		reachesJVM := !q.Setup.Mode.Spec().Session || !input.Layer.ComesWithJob()
+		if reachesJVM && q.Has&rules.Static != 0 && q.hasLooseWord(input) { // A run shows what the JVM makes of it.
+			q.Inputs[i] = q.Inputs[i].With(given.Remark{Effect: given.UnknownName, Reason: given.LooseWord.Of(), Advice: given.WriteNoBlank.Of(), Inferred: true})
+		}
 		for _, flag := range standin.JVMFlags(input.Key, input.Text) {
 			objection, err := q.classes.Objection(flag)
 			if err != nil {
@@ -44,13 +48,10 @@ func (q inquiry) askNames() error {
 				q.Inputs[i] = q.Inputs[i].With(remarkOnFlag(flag, objection))
 			}
 		}
-		if objection, err := q.objectionTogether(q.Inputs[i]); err != nil {
-			return err
-		} else if objection != "" {
-			q.Inputs[i] = q.Inputs[i].With(given.Remark{Effect: given.UnknownName, Reason: given.FlagRefused.Of(objection)})
-		}
-		if q.Has&rules.Static != 0 && q.hasLooseWord(input) { // A run shows what the JVM makes of it.
-			q.Inputs[i] = q.Inputs[i].With(given.Remark{Effect: given.UnknownName, Reason: given.LooseWord.Of(), Advice: given.WriteNoBlank.Of(), Inferred: true})
+		if reachesJVM {
+			if err := q.askFlagsTogether(i); err != nil {
+				return err
+			}
 		}
 		if match := reporterKey.FindStringSubmatch(input.Key); match != nil {
 			known, err := q.classes.Providers(q.ctx, factories[match[1]], q.Setup.Job().Libs)
@@ -64,30 +65,46 @@ func (q inquiry) askNames() error {
 	return nil
 }
 
-// objectionTogether starts a JVM with an input's flags, after those that every JVM gets. Two collectors, say, are each sound alone.
-func (q inquiry) objectionTogether(input given.Input) (string, error) {
-	flagsOf := func(input given.Input) []string {
-		return only(standin.JVMFlags(input.Key, input.Text), portableFlag.MatchString)
-	}
+// askFlagsTogether starts a JVM with all flags of an input, since two collectors, say, are each sound alone.
+// A clash with those for every JVM is only inferred, since another value may take the place of either.
+func (q inquiry) askFlagsTogether(at int) error {
+	input := q.Inputs[at]
 	isRefused := slices.ContainsFunc(input.Remarks, func(r given.Remark) bool { return r.Reason.Code == given.FlagRefused })
-	if isRefused || len(flagsOf(input)) == 0 {
-		return "", nil
+	if isRefused || len(portableFlags(input)) == 0 {
+		return nil
 	}
-	var common []string
+	var unlocks []string
 	for _, other := range q.Inputs {
-		if forEveryJVM.MatchString(other.Key) && other.Key != input.Key && other.HasKnownText() && (other.Layer == input.Layer || other.Layer == setting.File) {
-			common = append(common, flagsOf(other)...)
+		if other.Key != input.Key {
+			unlocks = append(unlocks, only(portableFlags(other), func(flag string) bool { return strings.HasPrefix(flag, "-XX:+Unlock") })...)
 		}
 	}
-	output, err := q.classes.StartJVM(append(common, flagsOf(input)...))
-	if err != nil || output == "" || (witness.Cause{Messages: output}).OfMachine() {
-		return "", err
+	objection, err := q.startJVM(unlocks, portableFlags(input))
+	remark := given.Remark{Effect: given.UnknownName, Reason: given.FlagRefused.Of(objection)}
+	for _, other := range q.Inputs {
+		if objection == "" && err == nil && forOneDaemon.MatchString(input.Key) && other.Key == "env.java.opts.all" && other.IsBeside(input.Value) {
+			objection, err = q.startJVM(unlocks, portableFlags(other), portableFlags(input))
+			remark.Reason, remark.Advice, remark.Inferred = given.FlagRefused.Of(objection), given.FlagsClash.Of(other.Origin()), true
+		}
 	}
-	if before, err := q.classes.StartJVM(common); err != nil || before != "" {
+	if objection != "" {
+		q.Inputs[at] = input.With(remark)
+	}
+	return err
+}
+
+func portableFlags(input given.Input) []string {
+	return only(standin.JVMFlags(input.Key, input.Text), portableFlag.MatchString)
+}
+
+// startJVM gives the JVM's reason for not starting, unless that lies in this machine.
+func (q inquiry) startJVM(flags ...[]string) (string, error) {
+	output, err := q.classes.StartJVM(slices.Concat(flags...))
+	if (witness.Cause{Messages: output}).OfMachine() {
 		return "", err
 	}
 	reason, _, _ := strings.Cut(strings.TrimSpace(preamble.ReplaceAllString(output, "")), "\n")
-	return reason, nil
+	return reason, err
 }
 
 // hasLooseWord passes over FLINK_PROPERTIES, whose blanks the image's entrypoint deletes.

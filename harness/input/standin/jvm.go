@@ -23,8 +23,9 @@ var (
 	heldBack    = regexp.MustCompile(HeldBackOptions)
 	movedOutput = regexp.MustCompile(OutputOptions)
 
-	mayBeOption   = regexp.MustCompile(`^["']?[-@$\\]`)
-	takesNextWord = regexp.MustCompile(`^(--[^=]+|-cp|-classpath|-p)$`)
+	mayBeOption   = regexp.MustCompile(`^["']?[-@$]`)
+	mayExpand     = regexp.MustCompile(`\$\(|\$\{[^}]*\s|\{\{|[\\\x60]`)
+	takesNextWord = regexp.MustCompile(`^(--(add-\w+|[\w-]+-(path|modules?|access))|-cp|-classpath|-p)$`)
 )
 
 // In flink-conf.yaml the quotes around the whole value are part of it.
@@ -43,7 +44,7 @@ func JVMFlags(key, value string) []string {
 // HasLooseWord reports whether the JVM would take a word of these options for its main class.
 // Flink's scripts split them at every blank. Only a command that YARN launches keeps the quotes.
 func HasLooseWord(key, value string, keepsQuotes bool) bool {
-	if !strings.HasPrefix(key, "env.java.") || !jvmOptionKeys.MatchString(key) || strings.Contains(value, "$(") || strings.Contains(value, "`") {
+	if !strings.HasPrefix(key, "env.java.") || !jvmOptionKeys.MatchString(key) || mayExpand.MatchString(value) {
 		return false
 	}
 	words := optionsIn(value)

@@ -142,6 +142,7 @@ const (
 	SupplyVariable  Code = "supply-variable"
 	AddPlugin       Code = "add-plugin"
 	WriteNoBlank    Code = "write-no-blank"
+	FlagsClash      Code = "flags-clash"
 	MayBeKnown      Code = "may-be-known"
 	WriteInstead    Code = "write-instead"
 	EnablePlugin    Code = "enable-plugin"

@@ -17,7 +17,7 @@ type DryRun struct {
 	// Graph means that a test job's graph is built too.
 	Graph bool   `json:"graph,omitempty"`
 	SQL   []Step `json:"sql,omitempty"`
-	// ClientKeys are those whose values the cluster's own processes may not get.
+	// ClientKeys are those whose values the cluster's own processes may not get, or not as they are.
 	ClientKeys []string `json:"clientKeys,omitempty"`
 	// Jars has the folders with the connectors.
 	Jars []string `json:"jars,omitempty"`

@@ -19,7 +19,8 @@ func (c *Classes) Objection(flag string) (output string, err error) {
 
 // StartJVM asks why the sandbox's Java does not start with these flags, as Flink's scripts pass them. It is empty if it starts.
 func (c *Classes) StartJVM(flags []string) (output string, err error) {
-	err = c.ask(question{Flags: slices.Concat([]string{"-XX:+IgnoreUnrecognizedVMOptions"}, flags, []string{"-XX:-AlwaysPreTouch"})}, &output)
+	// Some numbers of threads are limited by the cores, of which the user's machines may have many more.
+	err = c.ask(question{Flags: slices.Concat([]string{"-XX:+IgnoreUnrecognizedVMOptions", "-XX:ActiveProcessorCount=128"}, flags, []string{"-XX:-AlwaysPreTouch"})}, &output)
 	return output, err
 }
 
