@@ -135,7 +135,7 @@ func TestCheckClearsOnlyWhatItHasSeen(t *testing.T) {
 		says  string
 	}{
 		"sound":                             {compose(official, address), "Passed  0 problems"},
-		"what the entrypoint rewrites":      {compose(official, address+`rest.bind-port: 8081 - 8090\nblob.server.port: $${PORT}`), "Passed"},
+		"what the entrypoint rewrites":      {compose(official, address+`env.java.opts.taskmanager: -XX:+UseG1GC -XX:+UseSerialGC\nrest.bind-port: 8081 - 8090\nblob.server.port: $${PORT}`), "Passed"},
 		"an unknown image":                  {compose(own, address), "Passed in part .*not checked: whether the"},
 		"an old key for the heap":           {map[string]string{"config.yaml": "jobmanager.heap.size: 1g\ntaskmanager.memory.process.size: 2g\n"}, "Passed in part .*not checked: whether the memory"},
 		"a bind host":                       {compose(official, address+"jobmanager.bind-host: localhost"), `(?s)\[unreachable\] jobmanager.bind-host.*Failed  1 problem`},

@@ -36,7 +36,8 @@ func (q inquiry) askNames() error {
 		if !input.HasKnownText() {
 			continue
 		}
-		reachesJVM := !q.Setup.Mode.Spec().Session || !input.Layer.ComesWithJob()
+		// The image's entrypoint deletes the blanks of FLINK_PROPERTIES, and a session's JVMs run before the job comes.
+		reachesJVM := input.Layer != setting.Properties && (!q.Setup.Mode.Spec().Session || !input.Layer.ComesWithJob())
 		if reachesJVM && q.Has&rules.Static != 0 && q.hasLooseWord(input) { // A run shows what the JVM makes of it.
 			q.Inputs[i] = q.Inputs[i].With(given.Remark{Effect: given.UnknownName, Reason: given.LooseWord.Of(), Advice: given.WriteNoBlank.Of(), Inferred: true})
 		}
@@ -97,21 +98,20 @@ func portableFlags(input given.Input) []string {
 	return only(standin.JVMFlags(input.Key, input.Text), portableFlag.MatchString)
 }
 
-// startJVM gives the JVM's reason for not starting, unless that lies in this machine.
+// startJVM gives the JVM's reason for not starting, unless that lies in this machine or another key may supply what it lacks.
 func (q inquiry) startJVM(flags ...[]string) (string, error) {
 	output, err := q.classes.StartJVM(slices.Concat(flags...))
-	if (witness.Cause{Messages: output}).OfMachine() {
+	if (witness.Cause{Messages: output}).OfMachine() || strings.Contains(output, "collector not selected") {
 		return "", err
 	}
 	reason, _, _ := strings.Cut(strings.TrimSpace(preamble.ReplaceAllString(output, "")), "\n")
 	return reason, err
 }
 
-// hasLooseWord passes over FLINK_PROPERTIES, whose blanks the image's entrypoint deletes.
 func (q inquiry) hasLooseWord(input given.Input) bool {
 	platform := q.Setup.Mode.Spec().Platform
 	reachesClient := input.Layer.IsFile() && !strings.HasSuffix(input.Key, "manager")
-	return input.Layer != setting.Properties && standin.HasLooseWord(input.Key, input.Text, platform.Scheduled && !platform.HasPods && !reachesClient)
+	return standin.HasLooseWord(input.Key, input.Text, platform.Scheduled && !platform.HasPods && !reachesClient)
 }
 
 func remarkOnFlag(flag, objection string) given.Remark {
