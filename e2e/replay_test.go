@@ -98,8 +98,8 @@ func TestAPythonJobRuns(t *testing.T) {
 		e := explain(t, dir, 0, append([]string{"--conf", "."}, args...)...)
 		assert.Empty(t, e.JobNotRun)
 		assert.Subset(t, e.winners, map[string]string{
-			"parallelism.default": "1 setter job.py:9", "pipeline.max-parallelism": "77 code job.py:7",
-			"execution.checkpointing.interval": "61 s setter job.py:10", "pipeline.name": "sums setter job.py:12",
+			"parallelism.default": "1 setter src/job.py:9", "pipeline.max-parallelism": "77 code src/job.py:7",
+			"execution.checkpointing.interval": "61 s setter src/job.py:10", "pipeline.name": "sums setter src/job.py:12",
 		})
 		assert.Contains(t, e.findings, "overridden parallelism.default command line")
 	}
