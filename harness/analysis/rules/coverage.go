@@ -25,13 +25,14 @@ func (f *Facts) Coverage(findings []Finding) *verdict.Coverage {
 	for _, found := range findings {
 		byKey[found.Key] = append(byKey[found.Key], found)
 	}
+	isUnloaded := f.has(Static) && f.cannotLoadAFile()
 	for _, input := range slices.Concat(f.Inputs, f.Live.Expected) {
 		if input.Form == given.Setting && input.Key != "" && !input.IsForeign() {
 			name, about := input.Key, byKey[input.Key]
 			if input.Layer == setting.With { // Each table has its own.
 				name, about = input.Spelling+" "+name, only(about, func(found Finding) bool { return found.Span == input.Span })
 			}
-			seen[name] = max(seen[name], f.sightOf(input, about))
+			seen[name] = max(seen[name], f.sightOf(input, about, isUnloaded))
 		}
 	}
 	n := map[sight]int{}
@@ -41,7 +42,7 @@ func (f *Facts) Coverage(findings []Finding) *verdict.Coverage {
 	return &verdict.Coverage{Of: "settings", Total: len(seen), InForce: n[seenInForce], Read: n[onlyRead], Checked: n[onlyChecked], NotTested: n[unseen], LeftOut: f.Answers.LeftOut}
 }
 
-func (f *Facts) sightOf(input given.Input, findings []Finding) sight {
+func (f *Facts) sightOf(input given.Input, findings []Finding, isUnloaded bool) sight {
 	most := unseen
 	for _, run := range f.Runs {
 		for _, s := range run.Settings {
@@ -62,7 +63,7 @@ func (f *Facts) sightOf(input given.Input, findings []Finding) sight {
 	switch {
 	case most == onlyRead, input.Is(given.Taken) && !f.has(Static) && f.Refusal() == "":
 		return onlyRead
-	case f.has(Static) && f.cannotLoadAFile() && !slices.ContainsFunc(findings, func(found Finding) bool { return found.Fails() }):
+	case isUnloaded && !slices.ContainsFunc(findings, func(found Finding) bool { return found.Fails() }):
 		return unseen
 	case f.Refusal() != "" || slices.ContainsFunc(findings, func(found Finding) bool { return found.Kind == verdict.NotTested || found.Kind == verdict.NotExercised }):
 		return unseen
