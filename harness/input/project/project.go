@@ -135,7 +135,7 @@ func (p Project) Has(names []string, env string) error {
 		known, environments = append(known, job.Name, job.ID()), append(environments, job.Env)
 	}
 	if environments = distinct(environments); env != "" && len(environments) == 0 {
-		return fmt.Errorf("no job has an environment: there are no overlays, and no job mentions a variable that %s has for one", FileName)
+		return fmt.Errorf("no job has an environment: of those found, none is in an overlay, and none mentions a variable that %s has for one", FileName)
 	} else if env != "" && !slices.Contains(environments, env) {
 		return fmt.Errorf("no job has the environment %s; %s", env, suggest.Hint(env, environments))
 	}
