@@ -31,7 +31,7 @@ func (b *bench) fourCases() (err error) {
 			b.must(err)
 			b.row("The four cases by hand", "", "%.1f s", baseline)
 		}
-		b.row(work, "2.5 times", "%.1f s, %.1f times as fast", seconds, baseline/seconds)
+		b.row(work, "5 times", "%.1f s, %.1f times as fast", seconds, baseline/seconds)
 	})
 	return err
 }
